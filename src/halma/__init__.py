@@ -1,0 +1,59 @@
+"""Halma: the rules, a computer opponent and a puzzle solver.
+
+The names in `__all__` are the public library. Those that need Numba load on first use, so that
+`import halma` stays quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from halma.errors import HalmaError, IllegalMoveError, NotationError
+from halma.formats.puzzle_file import load_puzzle, read_puzzle, write_puzzle
+from halma.formats.record import Record
+from halma.formats.record_reader import load_records, read_records
+from halma.formats.svg import position_svg
+from halma.rules.cells import cell_name, parse_cell
+from halma.rules.game import Game
+from halma.rules.move import Move
+from halma.rules.position import Outcome, Position
+from halma.rules.puzzle import Puzzle
+from halma.rules.ruleset import Rules
+
+if TYPE_CHECKING:
+    from halma.engine import Engine
+    from halma.puzzles import solve
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Engine",
+    "Game",
+    "HalmaError",
+    "IllegalMoveError",
+    "Move",
+    "NotationError",
+    "Outcome",
+    "Position",
+    "Puzzle",
+    "Record",
+    "Rules",
+    "cell_name",
+    "load_puzzle",
+    "load_records",
+    "parse_cell",
+    "position_svg",
+    "read_puzzle",
+    "read_records",
+    "solve",
+    "write_puzzle",
+]
+
+_LAZY = {"Engine": "halma.engine", "solve": "halma.puzzles"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "envs":
+        return importlib.import_module("halma.envs")
+    if name in _LAZY:
+        return getattr(importlib.import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'halma' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Records, puzzle files and pictures as text."""

@@ -1,0 +1,163 @@
+"""Puzzle files: TOML, with diagrams of `o` for a counter, `.` for an empty cell and `#` for no cell."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from halma.errors import NotationError, located, quoted
+from halma.formats.files import is_file, read_text, tidy
+from halma.rules import options
+from halma.rules.cells import MAX_SIZE, Cells, cell_at, cell_name
+from halma.rules.puzzle import Family, Puzzle
+from halma.rules.puzzle_names import is_puzzle_name, named_puzzle
+
+VERSION = 1
+MAX_PUZZLE_BYTES = 64 << 10
+_KEYS = ("version", "name", "family", "dirs", "steps", "start", "goal")
+_FAMILIES = ("transfer", "capture")
+
+
+class _Diagram(NamedTuple):
+    width: int
+    height: int
+    board: Cells
+    counters: Cells
+
+
+def load_puzzle(source: Puzzle | Path | str) -> Puzzle:
+    """A puzzle by its name or from its file."""
+    if isinstance(source, Puzzle):
+        return source
+    if isinstance(source, str):
+        looks_like_path = is_file(source) or re.search(r"[./\\]", source.partition(",")[0])
+        if is_puzzle_name(source) or not looks_like_path:
+            return named_puzzle(source)
+    text = read_text(source, MAX_PUZZLE_BYTES)
+    with located(str(source)):
+        return read_puzzle(text)
+
+
+def read_puzzle(text: str) -> Puzzle:
+    """The puzzle in the text of a puzzle file."""
+    if len(text) > MAX_PUZZLE_BYTES:
+        raise NotationError(f"a puzzle file has at most {MAX_PUZZLE_BYTES:,} characters")
+    text = _title_as_comment(tidy(text))
+    try:
+        return puzzle_from_keys(_toml(text))
+    except tomllib.TOMLDecodeError as error:
+        raise NotationError(f"not a puzzle file in TOML: {error}") from None
+
+
+def write_puzzle(puzzle: Puzzle) -> str:
+    """The text of a puzzle's file."""
+    lines = []
+    for key, value in puzzle_keys(puzzle).items():
+        # TOML reads JSON's strings, numbers and booleans, but for a bare DEL.
+        plain = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        lines.append(f'{key} = """\n{value}"""' if key in ("start", "goal") else f"{key} = {plain}")
+    return "\n".join(lines) + "\n"
+
+
+def puzzle_keys(puzzle: Puzzle) -> dict[str, Any]:
+    """A puzzle as the keys of its file, which is also its form in JSON."""
+    keys: dict[str, Any] = {"version": VERSION} | ({"name": puzzle.name} if puzzle.name else {})
+    keys |= {"family": puzzle.family, "dirs": puzzle.dirs, "steps": puzzle.steps}
+    keys["start"] = diagram(puzzle, puzzle.start)
+    return keys if puzzle.goal is None else keys | {"goal": diagram(puzzle, puzzle.goal)}
+
+
+def puzzle_from_keys(given: Mapping[str, Any]) -> Puzzle:
+    keys = {key.lower(): value for key, value in given.items() if value is not None}
+    if (version := _word(keys, "version", VERSION)) != str(VERSION):
+        raise NotationError(f"the puzzle has format {quoted(version)}, and this release reads {VERSION}")
+    for key in keys:
+        if key not in _KEYS:
+            raise options.unknown("key", key, _KEYS)
+    for key in ("family", "start"):
+        if key not in keys:
+            raise NotationError(f"the key {key} is missing")
+    if (family := _word(keys, "family", "")) not in _FAMILIES:
+        raise options.unknown("family", family, _FAMILIES)
+    if not isinstance(name := keys.get("name", ""), str):
+        raise NotationError("name must be text")
+    start = _read_diagram("start", keys["start"])
+    goal = _read_goal(keys["goal"], start) if "goal" in keys else None
+    dirs = options.direction_count(_word(keys, "dirs", 8))
+    steps = options.yes_or_no("steps", _word(keys, "steps", True))
+    return Puzzle(cast(Family, family), *start, goal, dirs, steps, name)
+
+
+def diagram(puzzle: Puzzle, counters: Cells) -> str:
+    def mark(cell: int) -> str:
+        return "o" if cell in counters else "." if cell in puzzle.board else "#"
+
+    files = range(puzzle.width)
+    return "".join(
+        "".join(mark(cell_at(file, rank)) for file in files) + "\n" for rank in range(puzzle.height)
+    )
+
+
+def _title_as_comment(text: str) -> str:
+    """Lines of prose above the first key become comments, which keeps the line numbers."""
+    first_key = re.search(r"^[^\n=#]*=", text, re.MULTILINE)
+    title = text[: first_key.start()] if first_key else ""
+    if re.search(
+        rf"^[ \t]*(?:\[|(?:{'|'.join(_KEYS)})[ \t]*[:\"]|(?:dirs|steps)[ \t]+\w+$)", title, re.M | re.I
+    ):
+        return text  # a setting that lacks its `=` must not vanish as a title
+    return "".join(f"# {line}\n" for line in title.split("\n")[:-1]) + text[len(title) :]
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            # Word processors and web pages curl the quotes and harden the spaces.
+            return tomllib.loads(text.translate({0x201C: '"', 0x201D: '"', 0xA0: " "}))
+    except RecursionError:
+        raise NotationError("brackets nest too deeply; a puzzle file needs none") from None
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise NotationError("a number has far too many digits") from None
+
+
+def _word(keys: Mapping[str, Any], key: str, default: object) -> str:
+    value = keys.get(key, default)
+    if not isinstance(value, str | int) or (isinstance(value, int) and value.bit_length() > 64):
+        raise NotationError(f"{key} must be a word or a small whole number")
+    return str(value).strip().lower()
+
+
+def _read_goal(text: object, start: _Diagram) -> Cells:
+    goal = _read_diagram("goal", text)
+    if goal[:2] != start[:2]:
+        raise NotationError(
+            f"goal is {goal.width} by {goal.height}, but start is {start.width} by {start.height}"
+        )
+    if goal.board != start.board:
+        raise NotationError(
+            f"start and goal disagree on whether {cell_name(min(goal.board ^ start.board))} is #"
+        )
+    return goal.counters
+
+
+def _read_diagram(key: str, text: object) -> _Diagram:
+    if not isinstance(text, str):
+        raise NotationError(f"{key} must be a diagram between triple quotes")
+    spelled = text.lower().replace("\u2026", "...")
+    rows = [row for line in spelled.splitlines() if (row := "".join(line.split()))]
+    if not rows or max(len(rows), len(rows[0])) > MAX_SIZE:
+        raise NotationError(f"{key} must have from 1 to {MAX_SIZE} rows and columns")
+    for number, row in enumerate(rows, 1):
+        if stray := re.search(r"[^o.#]", row):
+            raise NotationError(f"{key}, row {number}: {quoted(stray[0])} is none of o . and #")
+        if len(row) != len(rows[0]):
+            raise NotationError(f"{key}, row {number}: it has {len(row)} cells, but row 1 has {len(rows[0])}")
+    marks = {cell_at(file, rank): mark for rank, row in enumerate(rows) for file, mark in enumerate(row)}
+    board = frozenset(cell for cell in marks if marks[cell] != "#")
+    return _Diagram(len(rows[0]), len(rows), board, frozenset(cell for cell in marks if marks[cell] == "o"))

@@ -1,0 +1,80 @@
+"""Cells, directions and yards. A cell is `16 * rank + file`, both from 0, on a board of any size."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from halma.errors import NotationError, quoted
+
+Cell: TypeAlias = int
+Cells: TypeAlias = frozenset[Cell]
+
+MAX_SIZE = 16
+FILES = "abcdefghijklmnop"
+
+# The first 4, 6 or 8 of these are the directions of `dirs=4`, `dirs=6` and `dirs=8`.
+DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1), (1, 1), (-1, -1))
+
+
+def cell_at(file: int, rank: int) -> Cell:
+    return MAX_SIZE * rank + file
+
+
+def coordinates(cell: Cell) -> tuple[int, int]:
+    """The file and rank of a cell, from 0."""
+    return cell % MAX_SIZE, cell // MAX_SIZE
+
+
+def cell_name(cell: Cell) -> str:
+    """The name of a cell, such as `c1`."""
+    file, rank = coordinates(cell)
+    return f"{FILES[file]}{rank + 1}"
+
+
+def parse_cell(name: str) -> Cell:
+    """The cell of a name such as `c1`."""
+    match = re.fullmatch(r"([a-p])(1[0-6]|[1-9])", name.lower())
+    if not match:
+        raise NotationError(f"{quoted(name)} is not a cell; cells run from a1 to p16")
+    return cell_at(FILES.index(match[1]), int(match[2]) - 1)
+
+
+def towards(cell: Cell, direction: tuple[int, int], distance: int = 1) -> Cell | None:
+    """The cell `distance` away, or None beyond the largest board."""
+    file, rank = coordinates(cell)
+    file, rank = file + distance * direction[0], rank + distance * direction[1]
+    return cell_at(file, rank) if 0 <= file < MAX_SIZE and 0 <= rank < MAX_SIZE else None
+
+
+@cache
+def rays(cell: Cell, dirs: int) -> tuple[tuple[Cell, Cell | None], ...]:
+    """For each direction, the adjoining cell and the one beyond it. They may be off a smaller board."""
+    pairs = ((towards(cell, way), towards(cell, way, 2)) for way in DIRECTIONS[:dirs])
+    return tuple((beside, beyond) for beside, beyond in pairs if beside is not None)
+
+
+def neighbours(cell: Cell, board: Cells, dirs: int) -> Iterator[Cell]:
+    return (beside for beside, _ in rays(cell, dirs) if beside in board)
+
+
+def hops(cell: Cell, board: Cells, dirs: int) -> Iterator[tuple[Cell, Cell]]:
+    """The cell passed over and the landing of each hop that the board has room for."""
+    for over, landing in rays(cell, dirs):
+        if landing is not None and landing in board and over in board:
+            yield over, landing
+
+
+@cache
+def square(size: int) -> Cells:
+    return frozenset(cell_at(file, rank) for file in range(size) for rank in range(size))
+
+
+def corner(rows: Sequence[int], size: int, *, right: bool = False, bottom: bool = False) -> Cells:
+    """The cells of a yard whose rows, counted from its corner, have these lengths."""
+    last = size - 1
+    return frozenset(
+        cell_at(last - file if right else file, last - rank if bottom else rank)
+        for rank, length in enumerate(rows)
+        for file in range(length)
+    )

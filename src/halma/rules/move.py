@@ -1,0 +1,74 @@
+"""Moves and their notation."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from halma.errors import NotationError, quoted
+from halma.rules.cells import Cell, cell_name, parse_cell
+
+Route: TypeAlias = tuple[Cell, ...]
+
+MAX_MOVE_TEXT = 4096
+# What keyboards and word processors put between two cells: hyphens, dashes, a minus, arrows.
+JOINERS = "\\-\u2010-\u2015\u2212\u2192>"
+_CELL = "[a-z][0-9]+"
+_ROUTE = re.compile(rf"{_CELL}(?:(?:[\s,{JOINERS}]*|x){_CELL})+")
+
+
+def parse_route(text: str) -> Route:
+    """The cells of `a1-c1-e3`, `c1 e3` or `C1E3`; none for `pass`."""
+    tidy = text.strip().lower()
+    if tidy == "pass":
+        return ()
+    if len(tidy) > MAX_MOVE_TEXT or not _ROUTE.fullmatch(tidy):
+        raise NotationError(f"{quoted(text.strip())} is not a move; write one as c1-e3 or a1-c1-e3")
+    return tuple(parse_cell(name) for name in re.findall(_CELL, tidy))
+
+
+def route_text(route: Route) -> str:
+    return "-".join(map(cell_name, route)) or "pass"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Move:
+    """A counter's way from its start to its end. Two routes between the same cells are one move."""
+
+    route: Route
+
+    @staticmethod
+    def parse(text: str) -> Move:
+        return Move(parse_route(text))
+
+    @property
+    def is_pass(self) -> bool:
+        return not self.route
+
+    @property
+    def start(self) -> Cell:
+        return self.route[0]
+
+    @property
+    def end(self) -> Cell:
+        return self.route[-1]
+
+    @property
+    def _ends(self) -> Route:
+        return self.route[:1] + self.route[-1:]
+
+    def __eq__(self, other: object) -> bool:
+        return self._ends == other._ends if isinstance(other, Move) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._ends)
+
+    def __str__(self) -> str:
+        return route_text(self.route)
+
+    def __repr__(self) -> str:
+        return f"Move.parse({str(self)!r})"
+
+
+PASS = Move(())

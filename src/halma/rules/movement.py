@@ -1,0 +1,86 @@
+"""Steps and hops: where one counter can go, and why it cannot go elsewhere."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from halma.errors import IllegalMoveError
+from halma.rules.cells import Cell, Cells, cell_name, hops, neighbours
+from halma.rules.move import Route
+
+
+@dataclass(frozen=True)
+class Terrain:
+    """All that one counter's move depends on: the board, the directions, and the cells that are taken."""
+
+    board: Cells
+    dirs: int
+    taken: Cells
+    steps: bool = True
+
+    def routes(self, start: Cell) -> dict[Cell, Route]:
+        """A shortest route to each cell that the counter on `start` can reach."""
+        found: dict[Cell, Route] = {start: (start,)}
+        queue = [start]
+        for cell in queue:
+            for over, landing in hops(cell, self.board, self.dirs):
+                if over in self.taken and landing not in self.taken and landing not in found:
+                    found[landing] = (*found[cell], landing)
+                    queue.append(landing)
+        del found[start]
+        return found | {end: (start, end) for end in self._steps(start) if end not in self.taken}
+
+    def shortest(self, route: Route) -> Route:
+        """Check a move given by its two ends or by all its landings, and give a shortest route for it."""
+        self._check_start(route)
+        start, end = route[0], route[-1]
+        if len(route) > 2:
+            self._check_chain(route, capture=False)
+        if start == end:
+            raise IllegalMoveError("a chain that ends where it began is no move")
+        if end in self.taken:
+            raise IllegalMoveError(f"{cell_name(end)} is taken")
+        if shortest := self.routes(start).get(end):
+            return shortest
+        means = "step or chain of hops" if self.steps else "chain of hops"
+        raise IllegalMoveError(f"no {means} reaches {cell_name(end)} from {cell_name(start)}")
+
+    def captured(self, route: Route) -> Cells:
+        """Check a move of a capture puzzle, and give the counters that it removes."""
+        self._check_start(route)
+        if len(route) > 2 or route[1] not in self._steps(route[0]):
+            return self._check_chain(route, capture=True)
+        if route[1] in self.taken:
+            raise IllegalMoveError(f"{cell_name(route[1])} is taken")
+        return frozenset()
+
+    def _steps(self, start: Cell) -> list[Cell]:
+        return list(neighbours(start, self.board, self.dirs)) if self.steps else []
+
+    def _check_start(self, route: Route) -> None:
+        if len(route) < 2:
+            raise IllegalMoveError("a move needs a start and an end")
+        for cell in route:
+            if cell not in self.board:
+                raise IllegalMoveError(f"{cell_name(cell)} is off the board")
+        if route[0] not in self.taken:
+            raise IllegalMoveError(f"there is no counter on {cell_name(route[0])}")
+
+    def _check_chain(self, route: Route, *, capture: bool) -> Cells:
+        others = self.taken - {route[0]}
+        for here, there in pairwise(route):
+            leg = f"{cell_name(here)}-{cell_name(there)}"
+            passed = {landing: over for over, landing in hops(here, self.board, self.dirs)}
+            if there in neighbours(here, self.board, self.dirs):
+                why = (
+                    "a step does not mix with hops or other steps" if self.steps else "only hops are allowed"
+                )
+                raise IllegalMoveError(f"{leg} is a step, and {why}")
+            if there not in passed:
+                raise IllegalMoveError(f"{leg} is not a hop")
+            if passed[there] not in others:
+                raise IllegalMoveError(f"{leg} has no counter on {cell_name(passed[there])} to hop over")
+            if there in others:
+                raise IllegalMoveError(f"{cell_name(there)} is taken")
+            if capture:
+                others -= {passed[there]}
+        return self.taken - others - {route[0]}

@@ -1,0 +1,55 @@
+"""Names of the form `preset,option=value,flag`, which rules and puzzles share."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from halma.errors import NotationError, quoted
+
+MAX_NAME = 300
+
+
+def split_name(name: str, known: Collection[str]) -> tuple[str, dict[str, str]]:
+    """The preset and options of a name. A bare flag has the value `yes`."""
+    if len(name) > MAX_NAME:
+        raise NotationError(f"a name has at most {MAX_NAME} characters")
+    preset, *parts = (part.strip() for part in name.lower().split(","))
+    options: dict[str, str] = {}
+    for part in filter(None, parts):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if key not in known:
+            raise unknown("option", key, known)
+        if key in options:
+            raise NotationError(f"the option {key} is given twice")
+        options[key] = value if equals else "yes"
+    return preset, options
+
+
+def unknown(kind: str, word: str, known: Collection[str]) -> NotationError:
+    close = get_close_matches(word[:MAX_NAME], known, n=1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+    return NotationError(f"unknown {kind} {quoted(word)}; {advice}")
+
+
+def whole_number(what: str, text: str, least: int, most: int) -> int:
+    if not (re.fullmatch(r"[0-9]{1,18}", text) and least <= int(text) <= most):
+        raise NotationError(f"{what} must be a whole number from {least} to {most}, not {quoted(text)}")
+    return int(text)
+
+
+def yes_or_no(what: str, text: str) -> bool:
+    if text not in ("yes", "true", "1", "no", "false", "0"):
+        raise NotationError(f"{what} must be yes or no, not {quoted(text)}")
+    return text in ("yes", "true", "1")
+
+
+def row_lengths(what: str, text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[1-9]{1,16}", text):
+        raise NotationError(f"{what} must be row lengths from 1 to 9, such as 4321, not {quoted(text)}")
+    return tuple(map(int, text))
+
+
+def direction_count(text: str) -> int:
+    if text not in ("4", "6", "8"):
+        raise NotationError(f"dirs must be 4, 6 or 8, not {quoted(text)}")
+    return int(text)

@@ -1,0 +1,219 @@
+"""An immutable position, its moves, and the endings of the game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from halma.errors import HalmaError, IllegalMoveError, located
+from halma.rules import course, position_text
+from halma.rules.cells import Cell, Cells, cell_name
+from halma.rules.move import PASS, Move
+from halma.rules.movement import Terrain
+from halma.rules.picture import Pictured
+from halma.rules.ruleset import SEAT_LETTERS, Rules
+
+Reason = Literal["yard", "deadline", "limit", "equalised"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a game ended. `winners` holds seat letters, and is empty for a draw."""
+
+    winners: tuple[str, ...]
+    reason: Reason
+
+    @property
+    def result(self) -> str:
+        """The value of a record's `Result` tag."""
+        return "".join(self.winners) or "draw"
+
+    def to_json(self) -> dict[str, object]:
+        return {"winners": list(self.winners), "reason": self.reason}
+
+    def __str__(self) -> str:
+        return f"{self.result} by {self.reason}"
+
+
+def _win(side: tuple[int, ...], reason: Reason) -> Outcome:
+    return Outcome(tuple(SEAT_LETTERS[seat] for seat in side), reason)
+
+
+@dataclass(frozen=True, repr=False)
+class Position(Pictured):
+    """Each seat's counters, the seat to move (from 0) and the turn (from 1)."""
+
+    rules: Rules
+    armies: tuple[Cells, ...]
+    seat: int = 0
+    turn: int = 1
+    # B's equalising ply may open A's full target again, so the board alone cannot tell that A arrived.
+    _a_has_arrived: bool = field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        rules = self.rules
+        if len(self.armies) != rules.seats or not 0 <= self.seat < rules.seats:
+            raise HalmaError(f"the rules {rules} have {rules.seats} seats")
+        if not self.taken <= rules.board or len(self.taken) != sum(map(len, self.armies)):
+            raise HalmaError("each counter needs a cell of the board to itself")
+        for letter, army in zip(rules.letters, self.armies, strict=True):
+            if len(army) > sum(rules.yard):
+                raise HalmaError(f"{letter} has {len(army)} counters, but a yard holds {sum(rules.yard)}")
+            if not army and (len(rules.sides) == 2 or letter == self.mover):
+                raise HalmaError(f"{letter} has no counter")
+
+    @staticmethod
+    def start(rules: Rules | str = "halma") -> Position:
+        rules = Rules.parse(rules)
+        return Position(rules, rules.homes)
+
+    @staticmethod
+    def parse(text: str, rules: Rules | str = "halma") -> Position:
+        rules = Rules.parse(rules)
+        with located("position"):
+            return Position(rules, *position_text.read(rules, text))
+
+    def __str__(self) -> str:
+        return position_text.write(self.rules, self.armies, self.seat, self.turn)
+
+    def __repr__(self) -> str:
+        return f"Position.parse({str(self)!r}, {str(self.rules)!r})"
+
+    @property
+    def mover(self) -> str:
+        """The letter of the seat to move."""
+        return SEAT_LETTERS[self.seat]
+
+    @property
+    def taken(self) -> Cells:
+        return frozenset().union(*self.armies)
+
+    def owner(self, cell: Cell) -> int | None:
+        return next((seat for seat, army in enumerate(self.armies) if cell in army), None)
+
+    def counters_in(self, seat: int) -> int:
+        """How many of a seat's counters stand in its target."""
+        return len(self.armies[seat] & self.rules.targets[seat])
+
+    # Moves
+
+    @property
+    def legal_moves(self) -> tuple[Move, ...]:
+        """Each move once, with a shortest route; a pass where it is forced; none once the game is over."""
+        return () if self.outcome else self._moves() or (PASS,)
+
+    @property
+    def must_pass(self) -> bool:
+        if self.outcome:
+            return False
+        if self.rules.course_limits or self._waits_for_partner:
+            return not self._moves()
+        terrain = self._terrain
+        return not any(terrain.routes(start) for start in self.armies[self.seat])
+
+    def check(self, move: Move | str) -> Move:
+        """The legal move that `move` names, with a shortest route, or an error that says why it is none."""
+        move = Move.parse(move) if isinstance(move, str) else move
+        with located(f"{move} is illegal" if len(move.route) < 20 else "the move is illegal"):
+            return self._checked(move)
+
+    def play(self, move: Move | str) -> Position:
+        """The position after a move, which is checked."""
+        return self._after(self.check(move))
+
+    @property
+    def _terrain(self) -> Terrain:
+        return Terrain(self.rules.board, self.rules.dirs, self.taken)
+
+    @property
+    def _waits_for_partner(self) -> bool:
+        all_in = self.armies[self.seat] <= self.rules.targets[self.seat]
+        return all_in and self.rules.partner_of(self.seat) is not None
+
+    def _moves(self) -> tuple[Move, ...]:
+        if self._waits_for_partner:
+            return ()
+        terrain = self._terrain
+        starts = sorted(self.armies[self.seat])
+        moves = [Move(route) for start in starts for _, route in sorted(terrain.routes(start).items())]
+        return tuple(course.allowed(self.rules, self.seat, moves) if self.rules.course_limits else moves)
+
+    def _checked(self, move: Move) -> Move:
+        if self.outcome:
+            raise IllegalMoveError(f"the game is over ({self.outcome})")
+        if move.is_pass:
+            if not self.must_pass:
+                raise IllegalMoveError(f"{self.mover} has a move, and so may not pass")
+            return PASS
+        owner = self.owner(move.start)
+        if owner is not None and owner != self.seat:
+            whose = f"it is {SEAT_LETTERS[owner]}'s, and {self.mover} is to move"
+            raise IllegalMoveError(f"{cell_name(move.start)} is not your counter: {whose}")
+        if self._waits_for_partner:
+            raise IllegalMoveError(f"{self.mover} has arrived, and passes while its partner plays on")
+        move = Move(self._terrain.shortest(move.route))
+        if self.rules.course_limits and move not in self._moves():
+            raise IllegalMoveError(course.EXPLANATION)
+        return move
+
+    def _after(self, move: Move) -> Position:
+        armies = list(self.armies)
+        if not move.is_pass:
+            armies[self.seat] = armies[self.seat] - {move.start} | {move.end}
+        after = self._handed_on(armies)
+        if len(self.rules.sides) == 4 and after._is_late(self.seat, self.turn) and not after._first_arrived():
+            armies[self.seat] = frozenset()
+            return self._handed_on(armies)
+        if self.rules.equalise and self.seat == 1 and self.arrived(0):
+            return replace(after, _a_has_arrived=True)
+        return after
+
+    def _handed_on(self, armies: list[Cells]) -> Position:
+        seat = next(seat for seat in self._in_turn_order(self.seat + 1) if armies[seat])
+        return Position(self.rules, tuple(armies), seat, self.turn + (seat <= self.seat))
+
+    def _in_turn_order(self, first: int) -> list[int]:
+        return [(first + offset) % self.rules.seats for offset in range(self.rules.seats)]
+
+    # Endings
+
+    def arrived(self, seat: int) -> bool:
+        army, target = self.armies[seat], self.rules.targets[seat]
+        if army.isdisjoint(target):
+            return False
+        partner = self.rules.partner_of(seat)
+        full = target <= self.taken and (partner is None or target.isdisjoint(self.armies[partner]))
+        return army <= target or (full and not self.rules.classic)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """How the game has ended, or None while it is open."""
+        rules, last = self.rules, self._last_mover
+        if rules.equalise and (self._a_has_arrived or self.arrived(0)):
+            if self.seat == 1:
+                return None
+            return Outcome((), "equalised") if self.arrived(1) else _win((0,), "yard")
+        if side := self._first_arrived():
+            return _win(side, "yard")
+        if last == self.seat:
+            return _win((last,), "deadline")
+        if len(rules.sides) == 2 and self._is_late(last, self.turn - (last > self.seat)):
+            return _win(next(side for side in rules.sides if last not in side), "deadline")
+        if rules.limit is not None and self.turn > rules.limit:
+            return Outcome((), "limit")
+        return None
+
+    @property
+    def _last_mover(self) -> int:
+        return next(seat for seat in reversed(self._in_turn_order(self.seat)) if self.armies[seat])
+
+    def _first_arrived(self) -> tuple[int, ...] | None:
+        sides = map(self.rules.side_of, self._in_turn_order(self._last_mover))
+        return next((side for side in sides if all(map(self.arrived, side))), None)
+
+    def _is_late(self, seat: int, turn: int) -> bool:
+        rules = self.rules
+        if rules.deadline is None or turn < rules.deadline:
+            return False
+        return not self.armies[seat].isdisjoint(rules.yards - rules.targets[seat])

@@ -1,0 +1,59 @@
+"""The one-line notation of a position, such as `AAAA4/AAA5/AA6/A7/7B/6BB/5BBB/4BBBB A 1`."""
+
+import re
+from collections.abc import Sequence
+
+from halma.errors import NotationError, quoted
+from halma.rules.cells import Cell, Cells, cell_at
+from halma.rules.options import whole_number
+from halma.rules.ruleset import MAX_TURN, Rules
+
+MAX_POSITION_TEXT = 4096
+
+
+def write(rules: Rules, armies: Sequence[Cells], seat: int, turn: int) -> str:
+    letters = {cell: letter for letter, army in zip(rules.letters, armies, strict=True) for cell in army}
+    span = range(rules.size)
+    board = "/".join("".join(letters.get(cell_at(file, rank), ".") for file in span) for rank in span)
+    packed = re.sub(r"\.+", lambda run: str(len(run[0])), board)
+    return f"{packed} {rules.letters[seat]} {turn}"
+
+
+def read(rules: Rules, text: str) -> tuple[tuple[Cells, ...], int, int]:
+    """The armies, the seat to move (A if left out) and the turn (1 if left out)."""
+    if len(text) > MAX_POSITION_TEXT:
+        raise NotationError(f"a position has at most {MAX_POSITION_TEXT} characters")
+    tidy = re.sub(r"\s*/\s*", "/", text.strip().strip("\ufeff\"'\u201c\u201d").upper())
+    words = tidy.split()
+    if not 1 <= len(words) <= 3:
+        raise NotationError("a position is its ranks, the seat to move and the turn, with spaces between")
+    board, letter, turn = words + ["", "A", "1"][len(words) :]
+    ranks = board.split("/")
+    if len(ranks) != rules.size:
+        raise NotationError(f"found {len(ranks)} ranks, but the rules {rules} have {rules.size}")
+    if letter not in set(rules.letters):
+        raise NotationError(
+            f"the seat to move must be one of {', '.join(rules.letters)}, not {quoted(letter)}"
+        )
+    owners = {cell: owner for rank, row in enumerate(ranks) for cell, owner in _read_rank(rules, rank, row)}
+    armies = tuple(frozenset(cell for cell in owners if owners[cell] == seat) for seat in rules.letters)
+    return armies, rules.letters.index(letter), whole_number("the turn", turn, 1, MAX_TURN)
+
+
+def _read_rank(rules: Rules, rank: int, row: str) -> list[tuple[Cell, str]]:
+    counters, file = [], 0
+    for token in re.findall(r"[0-9]+|.", row):
+        if token in set(rules.letters):
+            counters.append((cell_at(file, rank), token))
+            file += 1
+        elif token == ".":
+            file += 1
+        elif token[0] in "0123456789":
+            file += whole_number(f"a run of empty cells in rank {rank + 1}", token, 1, rules.size)
+        else:
+            raise NotationError(
+                f"rank {rank + 1} holds {quoted(token)}, which is no seat of the rules {rules}"
+            )
+    if file != rules.size:
+        raise NotationError(f"rank {rank + 1} has {file} cells, not {rules.size}")
+    return counters

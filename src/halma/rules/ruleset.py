@@ -1,0 +1,150 @@
+"""A set of rules: the board, the seats and sides, and the endings that apply."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from halma.errors import HalmaError, located, quoted
+from halma.rules import options
+from halma.rules.cells import MAX_SIZE, Cells, corner, square
+
+SEAT_LETTERS = "ABCD"
+MAX_TURN = 100_000
+_OPTIONS = ("size", "yard", "dirs", "deadline", "limit", "classic", "equalise")
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """Make one with `Rules.parse("halma4,classic")`; `str` gives its name. Seats count from 0."""
+
+    preset: str = "halma"
+    size: int = 16
+    yard: tuple[int, ...] = (5, 5, 4, 3, 2)
+    dirs: int = 8
+    sides: tuple[tuple[int, ...], ...] = ((0,), (1,))
+    deadline: int | None = 100
+    limit: int | None = 300
+    classic: bool = False
+    equalise: bool = False
+
+    def __post_init__(self) -> None:
+        if not 4 <= self.size <= MAX_SIZE or self.dirs not in (4, 6, 8):
+            raise HalmaError(f"size must be from 4 to {MAX_SIZE}, and dirs 4, 6 or 8")
+        if max(len(self.yard), *self.yard) > self.size:
+            raise HalmaError(f"the yard {_digits(self.yard)} leaves a board of size {self.size}")
+        if len(self.yards) < self.seats * sum(self.yard):
+            raise HalmaError(f"yards of {_digits(self.yard)} overlap on a board of size {self.size}")
+        if self.equalise and self.seats != 2:
+            raise HalmaError("equalise is for two seats only")
+
+    @staticmethod
+    def parse(name: str | Rules) -> Rules:
+        return name if isinstance(name, Rules) else _parse(name)
+
+    def __str__(self) -> str:
+        base = _classic(PRESETS[self.preset]) if self.classic else PRESETS[self.preset]
+        words = [self.preset]
+        for key in ("size", "yard", "dirs", "deadline", "limit"):
+            if (value := getattr(self, key)) != getattr(base, key):
+                words.append(f"{key}={_digits(value) if key == 'yard' else value or 'none'}")
+        if self.classic:
+            words.append("classic")
+        if self.equalise != base.equalise:
+            words.append("equalise" if self.equalise else "equalise=no")
+        return ",".join(words)
+
+    def __repr__(self) -> str:
+        return f"Rules.parse({str(self)!r})"
+
+    @cached_property
+    def seats(self) -> int:
+        return sum(map(len, self.sides))
+
+    @property
+    def letters(self) -> str:
+        return SEAT_LETTERS[: self.seats]
+
+    @property
+    def board(self) -> Cells:
+        return square(self.size)
+
+    @property
+    def course_limits(self) -> bool:
+        """Whether the limits on moves of the course CSCI 561 apply."""
+        return self.preset == "csci561"
+
+    @cached_property
+    def corners(self) -> tuple[tuple[bool, bool], ...]:
+        """For each seat, whether its home is on the right and whether it is at the bottom."""
+        clockwise = ((False, False), (True, False), (True, True), (False, True))
+        return clockwise if self.seats == 4 else clockwise[::2]
+
+    @cached_property
+    def homes(self) -> tuple[Cells, ...]:
+        return tuple(corner(self.yard, self.size, right=right, bottom=low) for right, low in self.corners)
+
+    @cached_property
+    def targets(self) -> tuple[Cells, ...]:
+        half = self.seats // 2
+        return self.homes[half:] + self.homes[:half]
+
+    @cached_property
+    def yards(self) -> Cells:
+        return frozenset().union(*self.homes)
+
+    def side_of(self, seat: int) -> tuple[int, ...]:
+        return next(side for side in self.sides if seat in side)
+
+    def partner_of(self, seat: int) -> int | None:
+        return next((other for other in self.side_of(seat) if other != seat), None)
+
+
+_FOUR_YARD = (4, 4, 3, 2)
+PRESETS = {
+    rules.preset: rules
+    for rules in (
+        Rules("halma"),
+        Rules("halma4", yard=_FOUR_YARD, sides=((0,), (1,), (2,), (3,))),
+        Rules("partners-opposite", yard=_FOUR_YARD, sides=((0, 2), (1, 3))),
+        Rules("partners-adjacent", yard=_FOUR_YARD, sides=((0, 1), (2, 3))),
+        Rules("halma10", size=10, yard=(5, 4, 3, 2, 1), deadline=50),
+        Rules("halma8", size=8, yard=(4, 3, 2, 1), deadline=30),
+        Rules("ugolki", size=8, yard=(4, 4, 4), dirs=4, deadline=40, equalise=True),
+        Rules("csci561", deadline=None),
+    )
+}
+
+
+def _digits(rows: tuple[int, ...]) -> str:
+    return "".join(map(str, rows))
+
+
+def _classic(rules: Rules) -> Rules:
+    return replace(rules, classic=True, deadline=None, limit=None)
+
+
+def _option_value(key: str, text: str) -> Any:
+    match key:
+        case "size":
+            return options.whole_number(key, text, 4, MAX_SIZE)
+        case "yard":
+            return options.row_lengths(key, text)
+        case "dirs":
+            return options.direction_count(text)
+        case "deadline" | "limit":
+            return None if text == "none" else options.whole_number(key, text, 1, MAX_TURN - 1)
+        case _:
+            return options.yes_or_no(key, text)
+
+
+@lru_cache(maxsize=256)
+def _parse(name: str) -> Rules:
+    with located(f"rules {quoted(name)}"):
+        preset, given = options.split_name(name, _OPTIONS)
+        if preset not in PRESETS:
+            raise options.unknown("preset", preset, PRESETS)
+        values = {key: _option_value(key, text) for key, text in given.items()}
+        # A deadline or limit that is asked for by name holds even beside `classic`.
+        return replace(_classic(PRESETS[preset]) if values.get("classic") else PRESETS[preset], **values)
