@@ -1,0 +1,1 @@
+"""Matches, ratings, and adapters for outside engines."""

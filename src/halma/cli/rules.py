@@ -1,0 +1,77 @@
+"""Commands that need only the rules: `moves`, `perft` and `replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halma.cli.common import (
+    FALSE_CLAIM,
+    JsonOption,
+    PositionArgument,
+    RulesOption,
+    announce_compiles,
+    note,
+    position_from,
+    print_json,
+)
+from halma.formats.record_reader import load_records
+
+MAX_PERFT_DEPTH = 32
+
+commands = typer.Typer()
+
+
+@commands.command(epilog='Example: halma moves "AB6/8/8/8/8/8/8/8 A 20" --rules halma8')
+def moves(position: PositionArgument = None, rules: RulesOption = "halma", json: JsonOption = False) -> None:
+    """List the legal moves of a position."""
+    parsed = position_from(position, rules)
+    listed = [str(move) for move in parsed.legal_moves]
+    if json:
+        print_json({"moves": listed})
+    elif parsed.outcome:
+        note(f"The game is over: {parsed.outcome}.")
+    else:
+        print("\n".join(listed))
+
+
+@commands.command(epilog="Example: halma perft 5")
+def perft(
+    depth: Annotated[int, typer.Argument(min=0, max=MAX_PERFT_DEPTH, help="How many plies.")],
+    position: PositionArgument = None,
+    rules: RulesOption = "halma",
+    json: JsonOption = False,
+) -> None:
+    """Count the move sequences of a given length."""
+    parsed = position_from(position, rules)
+    announce_compiles()
+    from halma.kernel.perft import perft as count_sequences
+
+    count, seconds = count_sequences(parsed, depth)
+    if json:
+        print_json({"count": count, "seconds": seconds})
+    else:
+        print(count)
+        note(f"{seconds:.3f} s")
+
+
+@commands.command(epilog="Example: halma replay game.halma")
+def replay(file: Annotated[Path, typer.Argument(help="A game record.")], json: JsonOption = False) -> None:
+    """Check a record's moves, and show how its first game stands."""
+    records = load_records(file)
+    game = records[0].game()
+    outcome, claimed = game.outcome(), records[0].result
+    if json:
+        summary = {"position": str(game.position), "plies": len(game.moves), "games": len(records)}
+        print_json(summary | {"outcome": outcome.to_json() if outcome else None, "result": claimed})
+    else:
+        from halma.cli.board import print_board
+
+        print_board(game)
+        ending = outcome or ("the game is open" if claimed == "*" else f"stopped with the result {claimed}")
+        print(f"{game.position}\n{len(game.moves)} plies: {ending}.")
+        if len(records) > 1:
+            print(f"This is the first of {len(records)} games; every move of them all is legal.")
+    if outcome and claimed not in ("*", outcome.result):
+        note(f"halma: {file}: the tag Result says {claimed}, but the moves give {outcome}")
+        raise typer.Exit(FALSE_CLAIM)

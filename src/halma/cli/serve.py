@@ -1,0 +1,7 @@
+import typer
+
+commands = typer.Typer()
+
+
+def serve() -> None:
+    raise typer.Exit(2)

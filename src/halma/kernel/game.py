@@ -1,0 +1,267 @@
+"""The game in the kernel: its state, its moves and its endings. `halma.rules` is the reference.
+
+A move is `256 * start + end` in slots, and 0 is the pass.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from halma.kernel.bits import drop_lowest, lowest
+from halma.kernel.board import (
+    CELL_OF_SLOT,
+    bridges,
+    chain_ends,
+    flip,
+    holds,
+    make_board,
+    move_ends,
+    new_struct,
+    slot_of,
+    to_cells,
+    to_words,
+)
+from halma.kernel.jit import Array, Struct, helper, inlined, kernel
+from halma.rules.cells import coordinates
+from halma.rules.move import PASS as RULES_PASS
+from halma.rules.move import Move
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+PASS = 0
+# A class of 64 cells with n counters has at most n * (64 - n) chains, and a seat at most 128 * 8 steps.
+MAX_MOVES = 4 * 32 * 32 + 128 * 8
+# What `play` returns, where it is not the winning seats as bits.
+OPEN, DRAWN = -1, 0
+NEVER = 1 << 30
+
+GAME = np.dtype(
+    [
+        # The board's fields, so that a game serves wherever a board does.
+        ("cells", "i8", 4),
+        ("falling", "i8"),
+        ("rising", "i8"),
+        ("steps", "i8", (256, 4)),
+        ("seats", "i8"),
+        ("side", "i8", 4),  # the seats of each seat's side, as bits
+        ("partner", "i8", 4),  # -1 for none
+        ("four_sides", "i8"),
+        ("home", "i8", (4, 4)),
+        ("target", "i8", (4, 4)),
+        ("foreign", "i8", (4, 4)),  # every yard but the target
+        ("file", "i1", (4, 256)),  # counted from the seat's own corner
+        ("rank", "i1", (4, 256)),
+        ("deadline", "i8"),
+        ("limit", "i8"),
+        ("classic", "i8"),
+        ("equalise", "i8"),
+        ("course_limits", "i8"),
+    ],
+    align=True,
+)
+STATE = np.dtype([("armies", "i8", (4, 4)), ("taken", "i8", 4), ("seat", "i8"), ("turn", "i8")], align=True)
+
+
+@lru_cache(maxsize=32)
+def make_game(rules: Rules) -> Struct:
+    game, board = new_struct(GAME), make_board(rules.board, rules.dirs)
+    for name in board.dtype.names:
+        game[name] = board[name]
+    for name in ("seats", "classic", "equalise", "course_limits"):
+        game[name] = getattr(rules, name)
+    game["four_sides"] = len(rules.sides) == 4
+    game["deadline"], game["limit"] = rules.deadline or NEVER, rules.limit or NEVER
+    files, ranks = np.array([coordinates(cell) for cell in CELL_OF_SLOT]).T
+    for seat, (right, bottom) in enumerate(rules.corners):
+        partner = rules.partner_of(seat)
+        game["partner"][seat] = -1 if partner is None else partner
+        game["side"][seat] = sum(1 << member for member in rules.side_of(seat))
+        game["home"][seat] = to_words(rules.homes[seat])
+        game["target"][seat] = to_words(rules.targets[seat])
+        game["foreign"][seat] = to_words(rules.yards - rules.targets[seat])
+        game["file"][seat] = rules.size - 1 - files if right else files
+        game["rank"][seat] = rules.size - 1 - ranks if bottom else ranks
+    return game
+
+
+def to_state(position: Position) -> Struct:
+    state = new_struct(STATE)
+    state["armies"][: position.rules.seats] = [to_words(army) for army in position.armies]
+    state["taken"] = np.bitwise_or.reduce(state["armies"])
+    state["seat"], state["turn"] = position.seat, position.turn
+    return state
+
+
+def to_position(rules: Rules, state: Struct) -> Position:
+    armies = tuple(to_cells(words) for words in state["armies"][: rules.seats])
+    return Position(rules, armies, int(state["seat"]), int(state["turn"]))
+
+
+def encode_move(move: Move) -> int:
+    return PASS if move.is_pass else 256 * slot_of(move.start) + slot_of(move.end)
+
+
+def decode_move(code: int) -> Move:
+    """The move by its two ends. `Position.check` finds its route."""
+    return RULES_PASS if code == PASS else Move((CELL_OF_SLOT[code >> 8], CELL_OF_SLOT[code & 255]))
+
+
+@inlined
+def overlap(state: Struct, seat: int, yards: Array, owner: int) -> bool:
+    """Whether a counter of `seat` stands in `owner`'s entry of `yards`."""
+    shared = 0
+    for parity in range(4):
+        shared |= state.armies[seat, parity] & yards[owner, parity]
+    return shared != 0
+
+
+@inlined
+def is_out(state: Struct, seat: int) -> bool:
+    return not overlap(state, seat, state.armies, seat)
+
+
+@inlined
+def all_in(game: Struct, state: Struct, seat: int) -> bool:
+    outside = 0
+    for parity in range(4):
+        outside |= state.armies[seat, parity] & ~game.target[seat, parity]
+    return outside == 0
+
+
+@inlined
+def waits_for_partner(game: Struct, state: Struct, seat: int) -> bool:
+    return bool(game.partner[seat] >= 0) and all_in(game, state, seat)
+
+
+@helper
+def list_moves(game: Struct, state: Struct, seat: int, moves: Array) -> int:
+    """Write the moves of `seat`, or else the pass, and return their number."""
+    count = 0
+    for parity in range(0 if waits_for_partner(game, state, seat) else 4):
+        spans = bridges(game, state.taken, parity)
+        empty = game.cells[parity] & ~state.taken[parity]
+        counters = state.armies[seat, parity]
+        while counters:
+            start = 64 * parity + lowest(counters)
+            chained = chain_ends(1 << (start & 63), spans, empty)
+            for word in range(4):
+                ends = move_ends(game, state.taken, start, chained, word)
+                while ends:
+                    moves[count] = 256 * start + 64 * word + lowest(ends)
+                    count += 1
+                    ends = drop_lowest(ends)
+            counters = drop_lowest(counters)
+    if game.course_limits:
+        count = _keep_course_moves(game, seat, moves, count)
+    if count == 0:
+        moves[0] = PASS
+    return max(count, 1)
+
+
+@inlined
+def _course_priority(game: Struct, seat: int, move: int) -> int:
+    """3 leaves home, 2 heads out of it, 1 is any other move that is allowed, and 0 is forbidden."""
+    start, end = move >> 8, move & 255
+    if not holds(game.home[seat], start):
+        leaves_target = holds(game.target[seat], start) and not holds(game.target[seat], end)
+        return 0 if leaves_target or holds(game.home[seat], end) else 1
+    if not holds(game.home[seat], end):
+        return 3
+    outward = (
+        game.file[seat, end] >= game.file[seat, start] and game.rank[seat, end] >= game.rank[seat, start]
+    )
+    return 2 if outward else 0
+
+
+@helper
+def _keep_course_moves(game: Struct, seat: int, moves: Array, count: int) -> int:
+    kept, needed = 0, 1
+    for index in range(count):
+        priority = _course_priority(game, seat, moves[index])
+        if priority > needed:
+            kept, needed = 0, priority
+        if priority == needed:
+            moves[kept] = moves[index]
+            kept += 1
+    return kept
+
+
+@inlined
+def toggle(state: Struct, seat: int, move: int) -> None:
+    """Move a counter, or move it back. The pass flips one slot twice."""
+    for slot in (move >> 8, move & 255):
+        flip(state.armies[seat], slot)
+        flip(state.taken, slot)
+
+
+@inlined
+def arrived(game: Struct, state: Struct, seat: int) -> bool:
+    if not overlap(state, seat, game.target, seat):
+        return False
+    holes = 0
+    for parity in range(4):
+        holes |= game.target[seat, parity] & ~state.taken[parity]
+    if holes or game.classic:
+        return all_in(game, state, seat)
+    return bool(game.partner[seat] < 0) or not overlap(state, game.partner[seat], game.target, seat)
+
+
+@inlined
+def side_arrived(game: Struct, state: Struct, seat: int) -> bool:
+    partner = game.partner[seat]
+    return arrived(game, state, seat) and (partner < 0 or arrived(game, state, partner))
+
+
+@inlined
+def _hand_on(game: Struct, state: Struct) -> None:
+    for _ in range(game.seats):
+        state.seat = (state.seat + 1) & (game.seats - 1)
+        state.turn += state.seat == 0
+        if not is_out(state, state.seat):
+            return
+
+
+@inlined
+def _drop_out(game: Struct, state: Struct, seat: int) -> int:
+    """Take a late seat off the board, and return the seats that are left, as bits."""
+    for parity in range(4):
+        state.taken[parity] ^= state.armies[seat, parity]
+        state.armies[seat, parity] = 0
+    left = 0
+    for other in range(game.seats):
+        left |= (not is_out(state, other)) << other
+    return left
+
+
+@helper
+def play(game: Struct, state: Struct, move: int) -> int:
+    """Play a legal move. Return OPEN, DRAWN, or the winning seats as bits."""
+    seat, turn = state.seat, state.turn
+    equalising = game.equalise and seat == 1 and arrived(game, state, 0)
+    toggle(state, seat, move)
+    _hand_on(game, state)
+    if equalising:
+        return DRAWN if arrived(game, state, 1) else 1
+    if game.equalise and seat == 0 and arrived(game, state, 0):
+        return OPEN
+    for offset in range(game.seats):
+        other = (seat + offset) & (game.seats - 1)
+        if side_arrived(game, state, other):
+            return int(game.side[other])
+    if turn >= game.deadline and overlap(state, seat, game.foreign, seat):
+        left = _drop_out(game, state, seat) if game.four_sides else (1 << game.seats) - 1 - game.side[seat]
+        if not (game.four_sides and drop_lowest(left)):
+            return int(left)
+    return DRAWN if state.turn > game.limit else OPEN
+
+
+@kernel
+def legal_moves(game: Struct, state: Struct, moves: Array) -> int:
+    """`list_moves` for the seat to move, for callers in Python."""
+    return list_moves(game, state, state.seat, moves)
+
+
+@kernel
+def play_move(game: Struct, state: Struct, move: int) -> int:
+    """`play`, for callers in Python."""
+    return play(game, state, move)

@@ -1,0 +1,93 @@
+"""Counting move sequences, to check and to time the move generator."""
+
+from time import perf_counter
+
+import numpy as np
+
+from halma.kernel.bits import drop_lowest, lowest, popcount
+from halma.kernel.board import bridges, chain_ends, holds
+from halma.kernel.game import (
+    MAX_MOVES,
+    PASS,
+    is_out,
+    list_moves,
+    make_game,
+    side_arrived,
+    to_state,
+    toggle,
+    waits_for_partner,
+)
+from halma.kernel.jit import Array, Struct, inlined, kernel
+from halma.kernel.worker import interruptibly
+from halma.rules.position import Position
+
+MAX_DEPTH = 32
+
+
+@inlined
+def _count_moves(game: Struct, state: Struct, seat: int) -> int:
+    count = 0
+    for parity in range(4):
+        spans = bridges(game, state.taken, parity)
+        empty = game.cells[parity] & ~state.taken[parity]
+        counters = state.armies[seat, parity]
+        while counters:
+            bit = lowest(counters) & 63
+            count += popcount(chain_ends(1 << bit, spans, empty))
+            for word in range(4):
+                count += popcount(game.steps[64 * parity + bit, word] & ~state.taken[word])
+            counters = drop_lowest(counters)
+    return max(count, 1)
+
+
+@inlined
+def _next_seat(game: Struct, state: Struct, seat: int) -> int:
+    seat = (seat + 1) & (game.seats - 1)
+    while is_out(state, seat):
+        seat = (seat + 1) & (game.seats - 1)
+    return seat
+
+
+@inlined
+def _won_at_a_stroke(game: Struct, state: Struct, seat: int, move: int) -> bool:
+    """Whether the first counter into a target has just filled it: the one ending that the counts heed."""
+    if game.classic or not holds(game.target[seat], move & 255) or holds(game.target[seat], move >> 8):
+        return False
+    own = holes = 0
+    for parity in range(4):
+        own += popcount(game.target[seat, parity] & state.armies[seat, parity])
+        holes |= game.target[seat, parity] & ~state.taken[parity]
+    return move != PASS and own == 1 and holes == 0 and side_arrived(game, state, seat)
+
+
+@kernel
+def _perft(game: Struct, state: Struct, seat: int, depth: int, moves: Array, stop: Array) -> int:
+    if depth == 0 or stop[0]:
+        return 1
+    count = list_moves(game, state, seat, moves[depth])
+    if depth == 1:
+        return count
+    total, following = 0, _next_seat(game, state, seat)
+    for index in range(count):
+        toggle(state, seat, moves[depth, index])
+        if _won_at_a_stroke(game, state, seat, moves[depth, index]):
+            pass
+        elif depth == 2 and not (game.course_limits or waits_for_partner(game, state, following)):
+            total += _count_moves(game, state, following)
+        else:
+            total += _perft(game, state, following, depth - 1, moves, stop)
+        toggle(state, seat, moves[depth, index])
+    return total
+
+
+def perft(position: Position, depth: int) -> tuple[int, float]:
+    """The number of sequences of `depth` plies, and the seconds that counting took."""
+    game, state = make_game(position.rules), to_state(position)
+    moves, stop = np.zeros((depth + 1, MAX_MOVES), np.int64), np.zeros(1, np.int64)
+
+    def count() -> tuple[int, float]:
+        _perft(game, state, position.seat, 0, moves, stop)  # loads the code before the clock starts
+        began = perf_counter()
+        return _perft(game, state, position.seat, depth, moves, stop), perf_counter() - began
+
+    return interruptibly(count, lambda: stop.fill(1))

@@ -1,0 +1,1 @@
+"""Solving, proving and surveying puzzles."""

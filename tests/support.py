@@ -1,0 +1,40 @@
+"""Helpers that many tests share."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "tests" / "data"
+HALMA = [sys.executable, "-m", "halma"]
+
+
+def shared(path):
+    """A path in the material beside the checkout. Without it a test skips, or in CI fails."""
+    found = ROOT.parent / "shared" / path
+    if not found.exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"../shared/{path} is absent")
+    return found
+
+
+def table(name):
+    with (DATA / name).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def run(*arguments, status=0, stdin="", timeout=300, **options):
+    """Run the real command, and check its exit status and that it shows no traceback."""
+    command = [*HALMA, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=timeout, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def run_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
