@@ -95,18 +95,14 @@ def diagram(puzzle: Puzzle, counters: Cells) -> str:
         return "o" if cell in counters else "." if cell in puzzle.board else "#"
 
     files = range(puzzle.width)
-    return "".join(
-        "".join(mark(cell_at(file, rank)) for file in files) + "\n" for rank in range(puzzle.height)
-    )
+    return "".join("".join(mark(cell_at(file, rank)) for file in files) + "\n" for rank in range(puzzle.height))
 
 
 def _title_as_comment(text: str) -> str:
     """Lines of prose above the first key become comments, which keeps the line numbers."""
     first_key = re.search(r"^[^\n=#]*=", text, re.MULTILINE)
     title = text[: first_key.start()] if first_key else ""
-    if re.search(
-        rf"^[ \t]*(?:\[|(?:{'|'.join(_KEYS)})[ \t]*[:\"]|(?:dirs|steps)[ \t]+\w+$)", title, re.M | re.I
-    ):
+    if re.search(rf"^[ \t]*(?:\[|(?:{'|'.join(_KEYS)})[ \t]*[:\"]|(?:dirs|steps)[ \t]+\w+$)", title, re.M | re.I):
         return text  # a setting that lacks its `=` must not vanish as a title
     return "".join(f"# {line}\n" for line in title.split("\n")[:-1]) + text[len(title) :]
 
@@ -136,13 +132,9 @@ def _word(keys: Mapping[str, Any], key: str, default: object) -> str:
 def _read_goal(text: object, start: _Diagram) -> Cells:
     goal = _read_diagram("goal", text)
     if goal[:2] != start[:2]:
-        raise NotationError(
-            f"goal is {goal.width} by {goal.height}, but start is {start.width} by {start.height}"
-        )
+        raise NotationError(f"goal is {goal.width} by {goal.height}, but start is {start.width} by {start.height}")
     if goal.board != start.board:
-        raise NotationError(
-            f"start and goal disagree on whether {cell_name(min(goal.board ^ start.board))} is #"
-        )
+        raise NotationError(f"start and goal disagree on whether {cell_name(min(goal.board ^ start.board))} is #")
     return goal.counters
 
 

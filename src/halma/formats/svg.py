@@ -14,9 +14,7 @@ def position_svg(position: Position, move: Move | None = None) -> str:
     rules = position.rules
     parts = [drawing.board(rules.board, rules.size, rules.size)]
     parts += map(drawing.yard, rules.homes, drawing.SEAT_COLOURS)
-    parts += (
-        drawing.counter(cell, seat) for seat, army in enumerate(position.armies) for cell in sorted(army)
-    )
+    parts += (drawing.counter(cell, seat) for seat, army in enumerate(position.armies) for cell in sorted(army))
     if move:
         parts.append(drawing.arrows(move.route))
     side = drawing.extent(rules.size)

@@ -167,9 +167,7 @@ def _course_priority(game: Struct, seat: int, move: int) -> int:
         return 0 if leaves_target or holds(game.home[seat], end) else 1
     if not holds(game.home[seat], end):
         return 3
-    outward = (
-        game.file[seat, end] >= game.file[seat, start] and game.rank[seat, end] >= game.rank[seat, start]
-    )
+    outward = game.file[seat, end] >= game.file[seat, start] and game.rank[seat, end] >= game.rank[seat, start]
     return 2 if outward else 0
 
 

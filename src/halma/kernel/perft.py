@@ -57,7 +57,7 @@ def _won_at_a_stroke(game: Struct, state: Struct, seat: int, move: int) -> bool:
     for parity in range(4):
         own += popcount(game.target[seat, parity] & state.armies[seat, parity])
         holes |= game.target[seat, parity] & ~state.taken[parity]
-    return move != PASS and own == 1 and holes == 0 and side_arrived(game, state, seat)
+    return bool(move != PASS and own == 1 and holes == 0) and side_arrived(game, state, seat)
 
 
 @kernel

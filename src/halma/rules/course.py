@@ -18,15 +18,11 @@ def allowed(rules: Rules, seat: int, moves: list[Move]) -> list[Move]:
     others = [
         move
         for move in moves
-        if move.start not in home
-        and move.end not in home
-        and (move.start not in target or move.end in target)
+        if move.start not in home and move.end not in home and (move.start not in target or move.end in target)
     ]
     return out or further or others
 
 
 def _leaves_corner(move: Move, seat: int) -> bool:
     sign = 1 if seat == 0 else -1
-    return all(
-        sign * (b - a) >= 0 for a, b in zip(coordinates(move.start), coordinates(move.end), strict=True)
-    )
+    return all(sign * (b - a) >= 0 for a, b in zip(coordinates(move.start), coordinates(move.end), strict=True))

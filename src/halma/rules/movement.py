@@ -71,9 +71,7 @@ class Terrain:
             leg = f"{cell_name(here)}-{cell_name(there)}"
             passed = {landing: over for over, landing in hops(here, self.board, self.dirs)}
             if there in neighbours(here, self.board, self.dirs):
-                why = (
-                    "a step does not mix with hops or other steps" if self.steps else "only hops are allowed"
-                )
+                why = "a step does not mix with hops or other steps" if self.steps else "only hops are allowed"
                 raise IllegalMoveError(f"{leg} is a step, and {why}")
             if there not in passed:
                 raise IllegalMoveError(f"{leg} is not a hop")

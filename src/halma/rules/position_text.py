@@ -32,9 +32,7 @@ def read(rules: Rules, text: str) -> tuple[tuple[Cells, ...], int, int]:
     if len(ranks) != rules.size:
         raise NotationError(f"found {len(ranks)} ranks, but the rules {rules} have {rules.size}")
     if letter not in set(rules.letters):
-        raise NotationError(
-            f"the seat to move must be one of {', '.join(rules.letters)}, not {quoted(letter)}"
-        )
+        raise NotationError(f"the seat to move must be one of {', '.join(rules.letters)}, not {quoted(letter)}")
     owners = {cell: owner for rank, row in enumerate(ranks) for cell, owner in _read_rank(rules, rank, row)}
     armies = tuple(frozenset(cell for cell in owners if owners[cell] == seat) for seat in rules.letters)
     return armies, rules.letters.index(letter), whole_number("the turn", turn, 1, MAX_TURN)
@@ -51,9 +49,7 @@ def _read_rank(rules: Rules, rank: int, row: str) -> list[tuple[Cell, str]]:
         elif token[0] in "0123456789":
             file += whole_number(f"a run of empty cells in rank {rank + 1}", token, 1, rules.size)
         else:
-            raise NotationError(
-                f"rank {rank + 1} holds {quoted(token)}, which is no seat of the rules {rules}"
-            )
+            raise NotationError(f"rank {rank + 1} holds {quoted(token)}, which is no seat of the rules {rules}")
     if file != rules.size:
         raise NotationError(f"rank {rank + 1} has {file} cells, not {rules.size}")
     return counters

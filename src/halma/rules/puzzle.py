@@ -35,9 +35,7 @@ class Puzzle(Pictured):
     def __post_init__(self) -> None:
         if self.family not in ("transfer", "capture") or self.dirs not in (4, 6, 8):
             raise HalmaError("the family must be transfer or capture, and dirs 4, 6 or 8")
-        if not (
-            1 <= self.width <= MAX_SIZE and 1 <= self.height <= MAX_SIZE and self.board <= square(MAX_SIZE)
-        ):
+        if not (1 <= self.width <= MAX_SIZE and 1 <= self.height <= MAX_SIZE and self.board <= square(MAX_SIZE)):
             raise HalmaError(f"a board has from 1 to {MAX_SIZE} files and ranks")
         if self.family == "transfer" and self.goal is None:
             raise HalmaError("a transfer puzzle needs a goal")

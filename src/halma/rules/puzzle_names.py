@@ -40,9 +40,7 @@ def named_puzzle(name: str) -> Puzzle:
             return Puzzle("capture", 7, 7, board, board - {cell_at(3, 3)}, _last(values), dirs, steps, label)
         size, rows = _size_and_army(values)
         if family == "capture":
-            return Puzzle(
-                "capture", size, size, square(size), _centred(rows, size), _last(values), dirs, steps, label
-            )
+            return Puzzle("capture", size, size, square(size), _centred(rows, size), _last(values), dirs, steps, label)
         if "last" in values:
             raise NotationError("last is an option of capture puzzles only")
         goal = corner(rows, size, right=True, bottom=True)
@@ -70,6 +68,4 @@ def _centred(rows: tuple[int, ...], size: int) -> Cells:
 
 
 def _peg_board(rows: tuple[int, ...]) -> Cells:
-    return frozenset(
-        cell_at((7 - length) // 2 + i, rank) for rank, length in enumerate(rows) for i in range(length)
-    )
+    return frozenset(cell_at((7 - length) // 2 + i, rank) for rank, length in enumerate(rows) for i in range(length))
