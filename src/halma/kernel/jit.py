@@ -23,10 +23,13 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 
 @cache
-def cache_folder() -> Path | None:
-    """A writable folder for this very kernel, since Numba notices no change in a function's callees."""
+def _cache_folder(package: Path) -> Path | None:
+    """A writable folder for these very sources, since Numba notices no change in a function's callees.
+
+    A subpackage calls only into itself and the files beside this one.
+    """
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
+    for source in sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")}):
         digest.update(source.read_bytes())
     root = os.environ.get("HALMA_CACHE_DIR") or platformdirs.user_cache_dir("halma")
     folder = Path(root) / f"kernel-{digest.hexdigest()[:16]}"
@@ -40,7 +43,7 @@ def cache_folder() -> Path | None:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk, and releases the GIL."""
-    folder, usual = cache_folder(), numba.config.CACHE_DIR
+    folder, usual = _cache_folder(Path(function.__code__.co_filename).parent), numba.config.CACHE_DIR
     # Numba reads this setting as it decorates. Other users of Numba in the process keep their own.
     numba.config.CACHE_DIR = str(folder)
     try:
