@@ -1,0 +1,71 @@
+"""Handing tasks to an executor, and their results back, each exactly once."""
+
+import json
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import AbstractContextManager, closing
+from itertools import islice
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from halma.cluster.journal import Journal, task_keys
+from halma.cluster.local import LocalExecutor
+from halma.cluster.remote import dask_executor
+
+# Enough to keep a large cluster busy, and few enough to take back at once.
+_MOST_SUBMITTED = 4096
+# Windows delivers Ctrl-C only between waits.
+_POLL_SECONDS = 0.2
+
+
+def run_tasks(
+    function: Callable[[Any], Any],
+    tasks: Iterable[Any],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    journal: Path | str | None = None,
+) -> Generator[tuple[int, Any], None, None]:
+    """Yield `(index, function(task))` for each task as it finishes. Tasks and results are JSON values.
+
+    The work goes to `workers` local processes (one a core by default), or to the Dask cluster at
+    `scheduler`. A task whose worker dies is run again, and an error in a task is raised here. Results
+    that the file `journal` holds come first and are not computed again; new ones are on disk before
+    they are yielded. Closing the generator abandons the tasks that are left.
+    """
+    tasks = list(tasks)
+    keys = task_keys(function, tasks)
+    with closing(Journal(journal)) as kept:
+        yield from ((index, kept.results[key]) for index, key in enumerate(keys) if key in kept.results)
+        missing = [(index, tasks[index]) for index, key in enumerate(keys) if key not in kept.results]
+        if not missing:
+            return
+        with _executor(workers, scheduler) as executor:
+            for index, result in _completed(executor, function, iter(missing)):
+                kept.add(keys[index], result)
+                # A fresh result looks just like one that was read back: lists for tuples, and so on.
+                yield index, json.loads(json.dumps(result))
+
+
+def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
+    return LocalExecutor(workers) if scheduler is None else dask_executor(scheduler)
+
+
+def _completed(
+    executor: Executor, function: Callable[[Any], Any], tasks: Iterator[tuple[int, Any]]
+) -> Iterator[tuple[int, Any]]:
+    submitted: dict[Future[Any], int] = {}
+    finished: SimpleQueue[Future[Any]] = SimpleQueue()
+    while True:
+        for index, task in islice(tasks, _MOST_SUBMITTED - len(submitted)):
+            future = executor.submit(function, task)
+            submitted[future] = index
+            future.add_done_callback(finished.put)
+        if not submitted:
+            return
+        try:
+            future = finished.get(timeout=_POLL_SECONDS)
+        except Empty:
+            continue
+        yield submitted.pop(future), future.result()
