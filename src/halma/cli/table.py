@@ -1,0 +1,224 @@
+"""A game in the terminal, from the first prompt to the saved record."""
+
+import contextlib
+import os
+import sys
+import textwrap
+from datetime import datetime
+from pathlib import Path
+
+import platformdirs
+
+from halma.cli.board import print_board
+from halma.cli.common import announce_compiles, note
+from halma.engine import Engine
+from halma.errors import HalmaError, NotationError
+from halma.formats.files import tidy, write_text
+from halma.formats.record import Ply, Record, write_records
+from halma.rules.cells import parse_cell
+from halma.rules.move import PASS, Move
+from halma.rules.position import Outcome
+
+HELP = """\
+Bring all your counters to the opposite yard. A move is one step, or a chain of hops over any counters.
+  c1-e3         move from c1 to e3; a chain needs only its start and its end
+  moves [CELL]  list your moves, or those of one counter
+  hint          ask the computer for a move
+  undo          go back to your last move
+  save [FILE]   write the game to a file
+  resign        give up
+  quit          stop; the game is kept
+On the board + is an empty cell of a yard, * the last move's route and [A] its end."""
+_HINT_SECONDS = 0.5
+
+
+class _Leave(Exception):  # noqa: N818 - no error
+    """The player has left the table."""
+
+
+class Table:
+    """Plays on in the first of `records`. `levels` has each seat's level, or None for a human."""
+
+    def __init__(
+        self,
+        records: list[Record],
+        levels: list[int | None],
+        loaded: Path | None,
+        file: Path | None,
+        seconds: float | None,
+        seed: int | None,
+    ) -> None:
+        self._records, self._record, self._game = records, records[0], records[0].game()
+        self._loaded, self._file, self._seconds = loaded, file, seconds
+        self._unsaved = False
+        self._engines = [
+            Engine(level, seed=None if seed is None else 4 * seed + seat) if level else None
+            for seat, level in enumerate(levels)
+        ]
+        for letter, level in zip(self._game.rules.letters, levels, strict=True):
+            self._record.tags.setdefault(letter, f"computer:{level}" if level else "human")
+
+    def run(self) -> None:
+        if self._file:
+            self._save(self._file)
+        if sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401 - gives `input` line editing
+        if any(self._engines):
+            announce_compiles()
+        print("Type a move such as c1-e3, or help." if not all(self._engines) else "The computers play.")
+        try:
+            with contextlib.suppress(_Leave):
+                while not (outcome := self._game.outcome()):
+                    self._ply()
+                print_board(self._game)
+                print(_ending(outcome))
+        finally:
+            self._keep()
+
+    def _ply(self) -> None:
+        position = self._game.position
+        engine = self._engines[position.seat]
+        if position.must_pass:
+            self._play(PASS)
+        elif engine:
+            self._play(engine.best(self._game, self._seconds).move)
+            if all(self._engines) and sys.stdout.isatty():
+                print_board(self._game)
+        else:
+            print_board(self._game)
+            self._warn_of_deadline()
+            while self._game.position is position:
+                self._prompt()
+
+    def _prompt(self) -> None:
+        position = self._game.position
+        counters_in = f"{position.counters_in(position.seat)}/{len(position.armies[position.seat])} in"
+        try:
+            line = tidy(input(f"Turn {position.turn}, {position.mover} to move ({counters_in})> ")).strip()
+        except EOFError:
+            print()
+            raise _Leave from None
+        try:
+            self._obey(line)
+        except HalmaError as error:
+            note(f"{error}." + " Type help for the commands." * isinstance(error, NotationError))
+
+    def _obey(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        match word.lower():
+            case "":
+                pass
+            case "help" | "?":
+                print(HELP)
+            case "moves":
+                self._list_moves(rest.strip())
+            case "hint":
+                if not any(self._engines):
+                    announce_compiles()
+                print(f"Try {Engine().best(self._game, _HINT_SECONDS).move}.")
+            case "undo":
+                self._undo()
+            case "save":
+                name = rest.strip().strip("\"'")
+                self._save(Path(os.path.expanduser(name)) if name else self._file or _new_file())  # noqa: PTH111
+                print(f"Saved to {self._file}.")
+            case "resign":
+                self._resign()
+            case "quit" | "exit" | "q":
+                raise _Leave
+            case _:
+                self._play(Move.parse(line))
+
+    def _list_moves(self, cell: str) -> None:
+        start = parse_cell(cell) if cell else None
+        listed = " ".join(str(move) for move in self._game.legal_moves if start in (None, move.start))
+        print(textwrap.fill(listed, 100, break_on_hyphens=False) or f"You have no move from {cell}.")
+
+    def _play(self, move: Move) -> None:
+        before = self._game.position
+        move = self._game.push(move)
+        self._record.line.plies.append(Ply(move))
+        self._changed()
+        print(f"{before.turn}. {before.mover} " + ("passes" if move.is_pass else f"plays {move}"), flush=True)
+        if not self._game.position.armies[before.seat]:
+            print(f"{before.mover} has missed the deadline, and is out.")
+
+    def _undo(self) -> None:
+        """Go back to the last move that a human chose."""
+        played = zip(self._game.positions, self._game.moves, strict=False)
+        chosen = [ply for ply, (at, move) in enumerate(played) if not (self._engines[at.seat] or move.is_pass)]
+        if not chosen:
+            raise HalmaError("There is no move of yours to take back")
+        for _ in range(len(self._game.moves) - chosen[-1]):
+            print(f"Took back {self._game.pop()}.")
+        del self._record.line.plies[chosen[-1] :]
+        self._changed()
+
+    def _resign(self) -> None:
+        """The game goes to the other side, or of several to the one with the most counters in."""
+        position, rules = self._game.position, self._game.rules
+        others = [side for side in rules.sides if position.seat not in side and position.armies[side[0]]]
+        winners = "".join(rules.letters[seat] for seat in max(others, key=lambda side: position.counters_in(side[0])))
+        self._changed(resigned_to=winners)
+        print(f"{position.mover} resigns. {_wins(winners)}.")
+        raise _Leave
+
+    def _warn_of_deadline(self) -> None:
+        position, rules = self._game.position, self._game.rules
+        late = position.armies[position.seat] & (rules.yards - rules.targets[position.seat])
+        if late and rules.deadline and rules.deadline - position.turn <= 2 * len(late) + 3:
+            print(f"Leave every yard but your target by turn {rules.deadline}, or you lose: {len(late)} to go.")
+
+    def _changed(self, resigned_to: str = "") -> None:
+        outcome, tags = self._game.outcome(), self._record.tags
+        tags["Result"] = resigned_to or (outcome.result if outcome else "*")
+        tags.pop("Termination", None)
+        if resigned_to:
+            tags["Termination"] = "resignation"
+        self._unsaved = True
+        if self._file:
+            try:
+                self._save(self._file)
+            except HalmaError as error:
+                note(str(error))
+                self._file = None
+
+    def _save(self, file: Path) -> None:
+        """The other games of the file that was loaded stay in it."""
+        same_file = self._loaded and os.path.realpath(file) == os.path.realpath(self._loaded)
+        write_text(file, write_records(self._records if same_file else self._records[:1]))
+        self._file, self._unsaved = file, False
+
+    def _keep(self) -> None:
+        """However play ends, moves that are in no file yet go into a new one."""
+        if self._unsaved:
+            try:
+                self._save(self._file or _new_file())
+            except HalmaError as error:
+                note(f"{error}. Here is the game:")
+                print(self._record)
+        if self._file:
+            resume = "" if self._record.result != "*" else f' Go on with: halma play --load "{self._file}"'
+            print(f"The game is in {self._file}.{resume}")
+
+
+def _new_file() -> Path:
+    folder = platformdirs.user_data_path("halma") / "games"
+    with contextlib.suppress(OSError):  # writing the file then fails, and says why
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{datetime.now():%Y-%m-%d-%H%M%S}-{os.getpid()}.halma"
+
+
+def _wins(letters: str) -> str:
+    return f"{' and '.join(letters)} win{'s' * (len(letters) == 1)}"
+
+
+def _ending(outcome: Outcome) -> str:
+    why = {
+        "yard": "the target is reached",
+        "deadline": "the others were still in a yard not their target",
+        "limit": "the last turn has been played",
+        "equalised": "both arrived on the same turn",
+    }[outcome.reason]
+    return f"{_wins(outcome.result) if outcome.winners else 'A draw'} by {outcome.reason}: {why}."

@@ -1,0 +1,37 @@
+"""What a search returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from halma.rules.move import Move
+
+DECIDED_SCORE = 100.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A move, the line that the engine expects from it on, and its score.
+
+    The score is how many moves the mover's side is ahead, or ±100 where the line ends the game by force.
+    """
+
+    move: Move
+    score: float
+    line: tuple[Move, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"move": str(self.move), "score": self.score, "line": [str(move) for move in self.line]}
+
+
+@dataclass(frozen=True)
+class Analysis(Candidate):
+    """The best move, and what it took to find. `candidates` has it first, then any others that were asked for."""
+
+    depth: int
+    nodes: int
+    seconds: float
+    candidates: tuple[Candidate, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        effort = {"depth": self.depth, "nodes": self.nodes, "seconds": round(self.seconds, 4)}
+        return super().to_json() | effort | {"candidates": [candidate.to_json() for candidate in self.candidates]}

@@ -1,0 +1,67 @@
+"""The engine as its callers see it."""
+
+import math
+import random
+import threading
+from collections.abc import Callable
+
+from halma.engine.analysis import Analysis
+from halma.engine.levels import LEVELS, STRONGEST
+from halma.errors import HalmaError
+from halma.rules.game import Game
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+MAX_THREADS = 256
+DEFAULT_SECONDS = 1.0
+
+
+class Engine:
+    """A computer player of a level from 1 to 5. Use each one from one thread at a time.
+
+    With a `seed`, one thread and a limit on `nodes`, it plays the same moves on every run.
+    """
+
+    def __init__(self, level: int = STRONGEST, threads: int = 1, seed: int | None = None) -> None:
+        if level not in LEVELS:
+            raise HalmaError(f"a level is from 1 to {STRONGEST}, not {level!r}")
+        if not 1 <= threads <= MAX_THREADS:
+            raise HalmaError(f"the number of threads is from 1 to {MAX_THREADS}, not {threads!r}")
+        self.level, self.threads = level, threads
+        self._chance = random.Random(seed)
+
+    @staticmethod
+    def warm_up(rules: Rules | str = "halma") -> None:
+        """Compile or load all that a search needs, so that the first one keeps to its time."""
+        from halma.engine import runner
+
+        runner.warm_up(Rules.parse(rules))
+
+    def best(
+        self,
+        game: Game | Position,
+        time: float | None = None,
+        nodes: int | None = None,
+        *,
+        depth: int | None = None,
+        lines: int = 1,
+        stop: threading.Event | None = None,
+        report: Callable[[Analysis], None] | None = None,
+    ) -> Analysis:
+        """Search for the best move until the first limit is met, or for a second if none is given.
+
+        `time` is in seconds, and may be `math.inf` to wait for `stop`. `depth` is in plies. `lines` asks for that
+        many candidates. `report` hears of each better result. Given a `Game`, the engine avoids repeating itself.
+        """
+        game = Game(position=game) if isinstance(game, Position) else game
+        if outcome := game.outcome():
+            raise HalmaError(f"the game is over: {outcome}")
+        for name, limit in (("time", time), ("nodes", nodes), ("depth", depth), ("lines", lines)):
+            if limit is not None and not limit > 0:
+                raise HalmaError(f"{name} must be above 0, not {limit}")
+        if time is None:
+            time = DEFAULT_SECONDS if nodes is None and depth is None else math.inf
+        from halma.engine import runner
+
+        limits = runner.Limits(time, nodes or math.inf, depth, stop)
+        return runner.think(game, LEVELS[self.level], self.threads, self._chance, limits, lines, report)

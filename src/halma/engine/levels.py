@@ -1,0 +1,32 @@
+"""The levels of play."""
+
+from dataclasses import dataclass
+
+from halma.rules.options import whole_number
+
+
+@dataclass(frozen=True)
+class Level:
+    """`sight` is the chance of noticing each further hop of a chain: weak players miss long ones."""
+
+    learned: bool
+    most_nodes: int | None
+    sight: float = 1.0
+
+
+LEVELS = {
+    1: Level(learned=False, most_nodes=1, sight=0.45),
+    2: Level(learned=False, most_nodes=1, sight=0.9),
+    3: Level(learned=True, most_nodes=1, sight=0.9),
+    4: Level(learned=True, most_nodes=30_000),
+    5: Level(learned=True, most_nodes=None),
+}
+STRONGEST = max(LEVELS)
+
+
+def parse_computer(text: str) -> int | None:
+    """The level that `computer` or `computer:LEVEL` names, or None if the text is neither."""
+    word, colon, level = text.strip().lower().partition(":")
+    if word.strip() != "computer":
+        return None
+    return whole_number("a computer's level", level.strip(), 1, STRONGEST) if colon else STRONGEST

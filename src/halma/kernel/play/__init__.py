@@ -1,0 +1,1 @@
+"""The engine's kernels: evaluation, search, planning and learning."""
