@@ -1,1 +1,8 @@
-"""Matches, ratings, and adapters for outside engines."""
+"""Matches between players, their ratings, and the protocols that outside engines speak."""
+
+from halma.arena.match import Match
+from halma.arena.player import Limits
+from halma.arena.ratings import Sprt
+from halma.arena.standings import Standings
+
+__all__ = ["Limits", "Match", "Sprt", "Standings"]

@@ -1,3 +1,117 @@
+"""Commands for playing other programs: `match`, `ugi` and `csci561`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
 import typer
 
+from halma.cli.common import INTERRUPTED, MAX_SECONDS, JsonOption, RulesOption, announce_compiles, checked_seconds
+from halma.errors import HalmaError
+
+_GAMES, _SPRT_GAMES = 20, 2000
+
 commands = typer.Typer()
+
+
+def _checked_increment(seconds: float) -> float:
+    if not 0 <= seconds <= MAX_SECONDS:
+        raise HalmaError(f"an increment must be from 0 to {MAX_SECONDS:,} seconds, not {seconds:g}")
+    return seconds
+
+
+@commands.command(epilog="Example: halma match computer greedy --games 20 --time 0.1 --out games.halma")
+def match(
+    players: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PLAYER PLAYER...",
+            help="One for each seat, or for each pair of partners: computer, computer:LEVEL, greedy, random, "
+            "ugi:COMMAND or csci561:COMMAND.",
+        ),
+    ],
+    rules: RulesOption = "halma",
+    games: Annotated[
+        int | None, typer.Option(metavar="N", help=f"How many games: {_GAMES}, or with --sprt at most {_SPRT_GAMES}.")
+    ] = None,
+    time: Annotated[float | None, typer.Option(metavar="S", callback=checked_seconds, help="Seconds a move.")] = None,
+    nodes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=10**15, help="Nodes a move. Alone, it makes games repeatable.")
+    ] = None,
+    clock: Annotated[
+        float | None, typer.Option(metavar="S", callback=checked_seconds, help="Each seat's seconds for a whole game.")
+    ] = None,
+    increment: Annotated[
+        float, typer.Option(metavar="S", callback=_checked_increment, help="Seconds added to the clock each move.")
+    ] = 0,
+    threads: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Threads for each engine.")] = 1,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides the openings and the players' luck.")] = 0,
+    opening: Annotated[int, typer.Option(metavar="N", min=0, max=50, help="Random turns that open a game.")] = 1,
+    head_start: Annotated[int, typer.Option(metavar="N", min=0, max=200, help="Free moves for the second player.")] = 0,
+    sprt: Annotated[
+        bool, typer.Option("--sprt", help="Stop once it is clear if the first player leads by --elo1 or by --elo0.")
+    ] = False,
+    elo0: Annotated[float, typer.Option(metavar="ELO", help="The lead that --sprt counts as no gain.")] = 0,
+    elo1: Annotated[float, typer.Option(metavar="ELO", help="The lead that --sprt counts as a gain.")] = 30,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the games. If stopped, the same command then resumes.")
+    ] = None,
+    journal: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep each result here, and play only the games that it lacks.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=1024, help="Games at once: one a core if left out.")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Play a match between engines, and rate the first."""
+    from halma.arena import Limits, Match, Sprt
+    from halma.cli.matches import run_match
+
+    if increment and not clock:
+        raise HalmaError("--increment adds to a clock, so it needs --clock")
+    planned = Match(
+        players,
+        rules,
+        games=(_SPRT_GAMES if sprt else _GAMES) if games is None else games,
+        limits=Limits(time, nodes, clock, increment, threads),
+        seed=seed,
+        opening=opening,
+        head_start=head_start,
+        sprt=Sprt(elo0, elo1) if sprt else None,
+    )
+    run_match(planned, out=out, journal=journal, workers=workers, scheduler=scheduler, json=json)
+
+
+@commands.command(epilog="Example: printf 'ugi\\nisready\\nposition startpos\\ngo movetime 500\\n' | halma ugi")
+def ugi() -> None:
+    """Be an engine that speaks UGI on standard input and output."""
+    from halma.arena.ugi.server import serve
+
+    def say(line: str) -> None:
+        try:
+            print(line, flush=True)
+        except OSError:
+            _exit_now(0)  # whoever asked has gone
+
+    try:
+        serve(sys.stdin, say, before_loading=announce_compiles)
+    except KeyboardInterrupt:
+        _exit_now(INTERRUPTED)
+    _exit_now(0)
+
+
+@commands.command(epilog='Example: halma match greedy "csci561:halma csci561" --rules csci561 --clock 300')
+def csci561() -> None:
+    """Play one move by the files of the course CSCI 561: read input.txt here, and write output.txt."""
+    from halma.arena.csci561.agent import answer
+
+    answer(Path())
+    _exit_now(0)
+
+
+def _exit_now(status: int) -> NoReturn:
+    """A compilation in another thread cannot be stopped, and even Numba's tidying up costs time on a clock."""
+    os._exit(status)

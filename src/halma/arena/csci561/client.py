@@ -1,0 +1,71 @@
+"""A program written for the course, as a player: one process a move, in a folder of its seat's own."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from halma.arena.csci561 import files
+from halma.arena.player import DEFAULT_SECONDS, ForfeitError, Limits, Player, patience
+from halma.arena.programs import Program
+from halma.errors import HalmaError
+from halma.formats.files import read_text
+from halma.rules.game import Game
+from halma.rules.move import Move
+from halma.rules.ruleset import Rules
+
+
+def check_rules(rules: Rules) -> None:
+    if (rules.seats, rules.size, rules.yard, rules.dirs) != (2, files.RULES.size, files.RULES.yard, 8):
+        raise HalmaError("the course's files hold only two armies of 19 on the full board; use --rules csci561")
+
+
+class CoursePlayer(Player):
+    def __init__(self, command: Sequence[str], limits: Limits) -> None:
+        self._command = [_anchored(word, is_program=index == 0) for index, word in enumerate(command)]
+        self._limits = limits
+        self._folder = tempfile.TemporaryDirectory(prefix="halma-", ignore_cleanup_errors=True)
+
+    def choose(self, game: Game, clocks: Sequence[float] | None) -> Move:
+        return self.timed_choice(game, clocks)[0]
+
+    def timed_choice(self, game: Game, clocks: Sequence[float] | None) -> tuple[Move, float]:
+        """The course charges CPU time, so a busy machine costs a program nothing."""
+        seconds = clocks[game.position.seat] if clocks else self._limits.time or DEFAULT_SECONDS
+        request = files.Request(game.position, seconds, whole_game=bool(clocks))
+        output = Path(self._folder.name, files.OUTPUT)
+        try:
+            output.unlink(missing_ok=True)
+            output.with_name(files.INPUT).write_text(files.write_request(request), encoding="ascii")
+        except OSError:
+            raise ForfeitError("left its folder unusable") from None
+        program = Program(self._command, talks=False, folder=self._folder.name)
+        try:
+            used = program.wait(patience(seconds))
+            if used is None:
+                raise ForfeitError(f"ran out of time: no move in {patience(seconds):.1f} s")
+            if program.failed:
+                raise program.crash()
+        finally:
+            program.end()
+        return _read(output), used
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+
+def _read(output: Path) -> Move:
+    if not output.is_file():
+        raise ForfeitError(f"wrote no {files.OUTPUT}")
+    try:
+        return files.read_move(read_text(output, files.MAX_BYTES))
+    except HalmaError as error:
+        raise ForfeitError(f"made an illegal move: {files.OUTPUT}: {str(error).removeprefix(f'{output}: ')}") from None
+
+
+def _anchored(word: str, *, is_program: bool) -> str:
+    """The program runs in another folder, so a word that names a file here becomes its full path."""
+    is_path = "/" in word or os.sep in word
+    if os.path.exists(word) if is_path else os.path.isfile(word) and not is_program:  # noqa: PTH110, PTH113
+        return str(Path(word).absolute())
+    return word

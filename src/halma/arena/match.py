@@ -1,0 +1,84 @@
+"""A match: rounds of games from seeded openings, played in parallel."""
+
+import random
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from halma.arena.player import Limits
+from halma.arena.ratings import Sprt
+from halma.arena.referee import GameResult, Pairing, play_game
+from halma.arena.roster import player_maker
+from halma.arena.seating import seatings
+from halma.arena.standings import Standings
+from halma.cluster import run_tasks
+from halma.cluster.local import core_count
+from halma.errors import HalmaError
+from halma.rules.ruleset import Rules
+
+MAX_GAMES = 100_000
+
+
+@dataclass(frozen=True)
+class Match:
+    """`players` has a name for each seat or for each side. The second one gets `head_start` free moves.
+
+    Each round opens with `opening` turns of random moves. With `sprt`, `games` is the most that are played.
+    """
+
+    players: Sequence[str]
+    rules: Rules | str = "halma"
+    games: int = 20
+    limits: Limits = field(default_factory=Limits)
+    seed: int = 0
+    opening: int = 1
+    head_start: int = 0
+    sprt: Sprt | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.games <= MAX_GAMES:
+            raise HalmaError(f"a match has from 1 to {MAX_GAMES:,} games, not {self.games}")
+        for name in self.players:
+            player_maker(name, Rules.parse(self.rules), self.limits)
+        seatings(Rules.parse(self.rules), len(self.players))
+
+    def play(
+        self, *, workers: int | None = None, scheduler: str | None = None, journal: Path | str | None = None
+    ) -> Standings:
+        """Play the match to its end. The arguments are those of `halma.cluster.run_tasks`."""
+        *_, standings = self.progress(workers=workers, scheduler=scheduler, journal=journal)
+        return standings
+
+    def progress(
+        self, *, workers: int | None = None, scheduler: str | None = None, journal: Path | str | None = None
+    ) -> Generator[Standings, None, None]:
+        """Play the match, and yield its standings at the start and after each game."""
+        standings = Standings(self.players, Rules.parse(self.rules), self.sprt)
+        yield standings
+        tasks = (asdict(self._pairing(game)) for game in range(self.games))
+        workers = max(1, core_count() // self.limits.threads) if workers is None else workers
+        waiting: dict[int, GameResult] = {}
+        with closing(run_tasks(play_game, tasks, workers=workers, scheduler=scheduler, journal=journal)) as results:
+            for finished, result in results:
+                waiting[finished] = result
+                # The test takes games in order: as they finish would favour short ones, and would not repeat.
+                while (game := len(standings.results) if self.sprt else finished) in waiting:
+                    standings.add(game, waiting.pop(game))
+                    yield standings
+                    if standings.verdict:
+                        return
+
+    def _pairing(self, game: int) -> Pairing:
+        one_round = seatings(Rules.parse(self.rules), len(self.players))
+        round_number, place = divmod(game, len(one_round))
+        return Pairing(
+            number=game + 1,
+            rules=str(self.rules),
+            names=[self.players[player] for player in one_round[place]],
+            free_moves=[self.head_start * (player == 1) for player in one_round[place]],
+            limits=self.limits,
+            opening_turns=self.opening,
+            opening_seed=random.Random(f"opening {self.seed} {round_number}").getrandbits(63),
+            seed=random.Random(f"game {self.seed} {game}").getrandbits(63),
+        )

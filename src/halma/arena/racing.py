@@ -1,0 +1,90 @@
+"""The race to the target in plain Python: a yardstick that does not change when the engine does."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TypeAlias
+
+from halma.rules.cells import Cell, Cells, coordinates, hops, neighbours
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+_BEAM_WIDTH = 12
+_MOST_MOVES = 200
+# Entering the target is a gain even where it comes no nearer to the corner.
+_OUTSIDE = 0.5
+
+_Ways: TypeAlias = dict[Cell, tuple[list[Cell], list[tuple[Cell, Cell]]]]
+
+
+def distances(position: Position, seat: int) -> dict[Cell, float]:
+    """For each cell, how far it is in straight lines to the far corner, by way of a free cell of the target.
+
+    The detour matters at the very end, when the last free cell may lie to one side.
+    """
+    target = position.rules.targets[seat]
+    return _distances(position.rules, seat, target - position.taken or target - position.armies[seat] or target)
+
+
+@lru_cache(maxsize=1024)
+def _distances(rules: Rules, seat: int, free: Cells) -> dict[Cell, float]:
+    return {
+        cell: _to_corner(rules, seat)[cell]
+        if cell in rules.targets[seat]
+        else min(_by_way_of(rules, seat, hole)[cell] for hole in free) + _OUTSIDE
+        for cell in rules.board
+    }
+
+
+def _apart(cell: Cell, other: Cell) -> float:
+    return math.dist(coordinates(cell), coordinates(other))
+
+
+@lru_cache(maxsize=64)
+def _to_corner(rules: Rules, seat: int) -> dict[Cell, float]:
+    right, bottom = rules.corners[seat]
+    corner = (rules.size - 1) * ((not right) + 16 * (not bottom))
+    return {cell: _apart(cell, corner) for cell in rules.board}
+
+
+@lru_cache(maxsize=1024)
+def _by_way_of(rules: Rules, seat: int, hole: Cell) -> dict[Cell, float]:
+    return {cell: _apart(cell, hole) + _to_corner(rules, seat)[hole] for cell in rules.board}
+
+
+def moves_to_go(position: Position, seat: int) -> int:
+    """The moves in which a narrow beam search brings a seat in, alone on the board. The fewest may be fewer."""
+    rules, army = position.rules, position.armies[seat]
+    target, ways = rules.targets[seat], _ways(rules.board, rules.dirs)
+    beam, seen = [army], {army}
+    for count in range(_MOST_MOVES):
+        if any(army <= target for army in beam):
+            return count
+        children: list[tuple[float, Cell, Cell, int]] = []
+        for index, army in enumerate(beam):
+            distance = _distances(rules, seat, target - army)
+            # Squares weigh the rearmost counters most, which keeps the army together.
+            total = sum(distance[cell] ** 2 for cell in army)
+            for start, end in _moves(ways, army):
+                if army - target == {start} and end in target:
+                    return count + 1
+                children.append((total + distance[end] ** 2 - distance[start] ** 2, start, end, index))
+        best = (beam[index] - {start} | {end} for _, start, end, index in heapq.nsmallest(4 * _BEAM_WIDTH, children))
+        beam = [army for army in dict.fromkeys(best) if army not in seen][:_BEAM_WIDTH]
+        seen.update(beam)
+    return _MOST_MOVES
+
+
+@cache
+def _ways(board: Cells, dirs: int) -> _Ways:
+    return {cell: (list(neighbours(cell, board, dirs)), list(hops(cell, board, dirs))) for cell in board}
+
+
+def _moves(ways: _Ways, army: Cells) -> Iterator[tuple[Cell, Cell]]:
+    """Starts and ends without their routes, which makes this several times as quick as `Terrain.routes`."""
+    for start in army:
+        reached = [start]
+        for cell in reached:
+            reached += [end for over, end in ways[cell][1] if over in army and end not in army and end not in reached]
+        yield from ((start, end) for end in reached[1:] + ways[start][0] if end not in army)

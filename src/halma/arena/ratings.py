@@ -1,0 +1,68 @@
+"""Elo and the sequential test, from one player's scores. Games with the same opening form a round."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from halma.errors import HalmaError
+
+Rounds: TypeAlias = Sequence[Sequence[float]]
+
+_Z_95 = 1.959964
+_ERROR_RATE = 0.05
+_MOST_ELO = 2000
+# Independent games with this much variance are mixed in, so that a few rounds that agree prove little.
+_PRIOR_VARIANCE = 2.0
+
+
+def expected_score(elo: float, rivals: int = 1) -> float:
+    """The share of games won by a side that is `elo` stronger than each of its rivals."""
+    return 1 / (1 + rivals * math.pow(10, -elo / 400))
+
+
+def _elo(score: float, rivals: int) -> float:
+    return 400 * math.log10(rivals * score / (1 - score))
+
+
+def _totals(rounds: Rounds) -> tuple[int, float, float]:
+    """The games, the points, and how many independent games each is worth: swapped seats cancel some luck."""
+    games, points = sum(map(len, rounds)), sum(map(sum, rounds))
+    mean = points / games
+    scatter = sum((sum(scores) - mean * len(scores)) ** 2 for scores in rounds)
+    return games, points, (games * mean * (1 - mean) + _PRIOR_VARIANCE) / (scatter + _PRIOR_VARIANCE)
+
+
+def elo_with_interval(rounds: Rounds, rivals: int = 1) -> tuple[float, float, float]:
+    """The estimate, and the ends of Wilson's 95% interval. A clean sweep counts one game as drawn, to stay finite."""
+    games, points, worth = _totals(rounds)
+    draw = 1 / (rivals + 1)
+    score = (draw if points == 0 else games - 1 + draw if points == games else points) / games
+    spread = _Z_95**2 / (games * worth)
+    centre, reach = score + spread / 2, math.sqrt(spread * score * (1 - score) + spread**2 / 4)
+    low, high = ((centre + sign * reach) / (1 + spread) for sign in (-1, 1))
+    return _elo(score, rivals), _elo(low, rivals), _elo(high, rivals)
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """Wald's test of whether the first player leads by `elo1` (H1) or by only `elo0` (H0). Each error has 5%."""
+
+    elo0: float = 0.0
+    elo1: float = 30.0
+
+    BOUND = math.log((1 - _ERROR_RATE) / _ERROR_RATE)
+
+    def __post_init__(self) -> None:
+        if not -_MOST_ELO <= self.elo0 < self.elo1 <= _MOST_ELO:
+            raise HalmaError(f"elo0 must be below elo1, and both within {_MOST_ELO} of 0")
+
+    def llr(self, rounds: Rounds, rivals: int = 1) -> float:
+        """The logarithm of how much likelier the scores are under H1 than under H0."""
+        games, points, worth = _totals(rounds)
+        low, high = expected_score(self.elo0, rivals), expected_score(self.elo1, rivals)
+        return worth * (points * math.log(high / low) + (games - points) * math.log((1 - high) / (1 - low)))
+
+    def verdict(self, rounds: Rounds, rivals: int = 1) -> Literal["H0", "H1"] | None:
+        llr = self.llr(rounds, rivals)
+        return "H1" if llr >= self.BOUND else "H0" if llr <= -self.BOUND else None

@@ -1,0 +1,89 @@
+"""How a match stands: its games so far, and what they add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from halma.arena.ratings import Sprt, elo_with_interval
+from halma.arena.referee import GameResult
+from halma.arena.seating import seatings
+from halma.rules.ruleset import Rules
+
+
+class Standings:
+    """Ratings are those of the first player. Games count from 0 here, and from 1 where they are shown."""
+
+    def __init__(self, players: Sequence[str], rules: Rules, sprt: Sprt | None = None) -> None:
+        self.players, self.rules, self.sprt = list(players), rules, sprt
+        self.results: dict[int, GameResult] = {}
+        self.wins = [0] * len(players)
+        self.draws = 0
+        self._seatings = seatings(rules, len(players))
+        self._rounds: defaultdict[int, list[float]] = defaultdict(list)
+        self._rivals = len(rules.sides) - 1
+
+    def add(self, game: int, result: GameResult) -> None:
+        self.results[game] = result
+        winners = self._winners(game)
+        for player in winners:
+            self.wins[player] += 1
+        self.draws += not winners
+        self._rounds[game // len(self._seatings)].append(float(0 in winners) if winners else 1 / (self._rivals + 1))
+
+    @property
+    def verdict(self) -> str | None:
+        """What the sequential test has accepted, once every round that was begun is whole."""
+        if self.sprt and self.results and len(self.results) % len(self._seatings) == 0:
+            return self.sprt.verdict(list(self._rounds.values()), self._rivals)
+        return None
+
+    def records(self) -> str:
+        return "\n".join(self.results[game]["record"] for game in sorted(self.results))
+
+    def to_json(self) -> dict[str, Any]:
+        rounds, players = list(self._rounds.values()), range(len(self.players))
+        elo = [round(value, 1) + 0.0 for value in elo_with_interval(rounds, self._rivals)] if rounds else None
+        summary = {
+            "players": self.players,
+            "rules": str(self.rules),
+            "games": len(self.results),
+            "wins": self.wins,
+            "draws": self.draws,
+            "score": _mean([score for scores in rounds for score in scores], 4),
+            "elo": elo[0] if elo else None,
+            "elo_interval": elo[1:] if elo else None,
+            "mean_moves": [_mean([moves for moves, _ in self._finishes(player)]) for player in players],
+            "mean_margin": [_mean([margin for _, margin in self._finishes(player)]) for player in players],
+            "reasons": dict(sorted(Counter(result["reason"] for result in self.results.values()).items())),
+            "forfeits": list(self._forfeits()),
+        }
+        if self.sprt:
+            llr = round(self.sprt.llr(rounds, self._rivals), 2) if rounds else 0.0
+            test = {"elo0": self.sprt.elo0, "elo1": self.sprt.elo1, "llr": llr, "bound": round(Sprt.BOUND, 2)}
+            summary["sprt"] = test | {"accepted": self.verdict}
+        return summary
+
+    def _seating(self, game: int) -> list[int]:
+        return self._seatings[game % len(self._seatings)]
+
+    def _winners(self, game: int) -> set[int]:
+        return {self._seating(game)[seat] for seat in self.results[game]["winners"]}
+
+    def _finishes(self, player: int) -> Iterator[tuple[int, int | None]]:
+        """The moves and the margin of each game that a player won by arriving. Partners count the slower one."""
+        for game, result in self.results.items():
+            if result["reason"] == "yard" and player in self._winners(game):
+                yield max(result["moves"][seat] for seat in result["winners"]), result["margin"]
+
+    def _forfeits(self) -> Iterator[dict[str, Any]]:
+        for game in sorted(self.results):
+            for seat, reason in enumerate(self.results[game]["forfeits"]):
+                if reason:
+                    player, letter = self._seating(game)[seat], self.rules.letters[seat]
+                    yield {"game": game + 1, "player": player, "seat": letter, "reason": reason}
+
+
+def _mean(values: Sequence[float | None], digits: int = 2) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), digits) if known else None

@@ -1,0 +1,102 @@
+"""An outside engine that speaks UGI, as a player."""
+
+from collections.abc import Sequence
+from time import monotonic
+
+from halma.arena.player import DEFAULT_SECONDS, ForfeitError, Limits, Player, patience
+from halma.arena.programs import Program
+from halma.errors import NotationError, quoted
+from halma.rules.game import Game
+from halma.rules.move import Move
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+_GREETING_SECONDS = 10.0
+# Getting ready and searching by nodes have no time of their own, so an engine has long while it keeps working.
+_IDLE_SECONDS = 5.0
+_READY_SECONDS = 300.0
+_FEWEST_NODES_A_SECOND = 1000
+
+
+class UgiPlayer(Player):
+    def __init__(self, command: Sequence[str], rules: Rules, limits: Limits, seed: int | None) -> None:
+        self._program = Program(command, talks=True)
+        self._rules, self._limits, self._seed = rules, limits, seed
+        self._options: dict[str, str] = {}
+
+    def prepare(self) -> None:
+        self._program.send("ugi")
+        self._expect("ugiok", _GREETING_SECONDS)
+        if self._rules != Rules():
+            self._options.setdefault("rules", "rules")
+        for option, value in (("rules", self._rules), ("threads", self._limits.threads), ("seed", self._seed)):
+            if option in self._options and value is not None:
+                self._program.send(f"setoption name {self._options[option]} value {value}")
+        for command in ("isready", "uginewgame", "isready"):
+            self._program.send(command)
+            if command == "isready":
+                self._expect("readyok", _READY_SECONDS, while_working=True)
+
+    def choose(self, game: Game, clocks: Sequence[float] | None) -> Move:
+        self._program.send(_position_command(game))
+        self._program.send(_go_command(game.position, self._limits, clocks))
+        time, nodes = self._limits.time, self._limits.nodes
+        if clocks:
+            words = self._expect("bestmove", min(clocks[game.position.seat] + 0.1, patience(time or float("inf"))))
+        elif nodes and not time:
+            words = self._expect("bestmove", patience(30 + nodes / _FEWEST_NODES_A_SECOND), while_working=True)
+        else:
+            words = self._expect("bestmove", patience(time or DEFAULT_SECONDS))
+        try:
+            return Move.parse(words[0] if words else "")
+        except NotationError:
+            raise ForfeitError(f"made an illegal move: {quoted(' '.join(words))} is not a move") from None
+
+    def close(self) -> None:
+        self._program.send("quit")
+        try:
+            self._program.wait(0.5)
+        finally:
+            self._program.end()
+
+    def _expect(self, keyword: str, seconds: float, *, while_working: bool = False) -> list[str]:
+        """The words after `keyword`, on the first line that starts with it."""
+        began, used = monotonic(), self._program.cpu_seconds() if while_working else 0.0
+        while monotonic() < began + seconds:
+            deadline = min(began + seconds, monotonic() + _IDLE_SECONDS)
+            while (line := self._program.receive(deadline)) is not None:
+                match line.split():
+                    case [first, *rest] if first == keyword:
+                        return rest
+                    case ["option", "name", option, "type", *_] if option.lower() in ("rules", "threads", "seed"):
+                        self._options[option.lower()] = option
+            before, used = used, self._program.cpu_seconds()
+            if while_working and used < before + 0.05:
+                break
+        raise ForfeitError(f"ran out of time: no {keyword} in {monotonic() - began:.1f} s")
+
+
+def _position_command(game: Game) -> str:
+    first = game.positions[0]
+    start = "startpos" if first == Position.start(game.rules) else f"fen {first}"
+    return " ".join(["position", start, *(["moves", *map(str, game.moves)] if game.moves else [])])
+
+
+def _go_command(position: Position, limits: Limits, clocks: Sequence[float] | None) -> str:
+    """UGI has a form for each kind of limit. A time for the move comes before the clock, as the tighter one."""
+    words = [f"nodes {limits.nodes}"] if limits.nodes else []
+    if clocks and not limits.time:
+        # UGI knows two players: the side of A is the first. The mover is told its own clock.
+        first_side = position.rules.side_of(0)
+        rival = next(seat for seat in range(len(clocks)) if seat not in first_side)
+        p1, p2 = (position.seat, rival) if position.seat in first_side else (0, position.seat)
+        increment = round(1000 * limits.increment)
+        words.append(f"p1time {_ms(clocks[p1])} p2time {_ms(clocks[p2])} p1inc {increment} p2inc {increment}")
+    elif limits.time or not limits.nodes:
+        time = limits.time or DEFAULT_SECONDS
+        words.append(f"movetime {_ms(min(time, clocks[position.seat] / 10) if clocks else time)}")
+    return " ".join(["go", *words])
+
+
+def _ms(seconds: float) -> int:
+    return max(1, int(1000 * seconds))

@@ -1,0 +1,174 @@
+"""Our engine as a UGI engine. Commands are read while a search runs in a thread of its own."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from typing import NamedTuple, TextIO
+
+from halma import __version__
+from halma.arena.ugi.commands import Go, answer_query, read_go, read_option, read_position
+from halma.engine import Analysis, Engine
+from halma.engine.levels import LEVELS
+from halma.errors import HalmaError, NotationError, quoted
+from halma.rules.game import Game
+from halma.rules.options import unknown, whole_number
+
+MAX_LINE = 1 << 18
+
+# The default, least and most of each option that is a number.
+_SPINS = {
+    "level": (max(LEVELS), 1, max(LEVELS)),
+    "threads": (1, 1, 64),
+    "multipv": (1, 1, 16),
+    "seed": (0, 0, 2**31 - 1),
+}
+
+
+class _Search(NamedTuple):
+    done: Future[None]
+    stop: threading.Event
+    infinite: bool
+
+
+def serve(source: TextIO, say: Callable[[str], None], before_loading: Callable[[], None]) -> None:
+    """Speak UGI until `quit` or the end of input. `before_loading` is called once, when Numba is first needed."""
+    session = Session(say, before_loading)
+    try:
+        if all(map(session.obey, _lines(source))):
+            session.finish()
+    finally:
+        session.close()
+
+
+def _lines(source: TextIO) -> Iterator[str]:
+    """Of a line that is too long, only enough is kept to tell that it was."""
+    while line := source.readline(MAX_LINE + 1):
+        rest = line
+        while len(rest) > MAX_LINE and not rest.endswith("\n"):
+            rest = source.readline(MAX_LINE + 1)
+        yield line
+
+
+class Session:
+    def __init__(self, say: Callable[[str], None], before_loading: Callable[[], None] = lambda: None) -> None:
+        self._print, self._printing = say, threading.Lock()
+        self._before_loading = cache(before_loading)
+        self._game = Game()
+        self._options = {name: default for name, (default, _, _) in _SPINS.items()}
+        self._engine = self._new_engine()
+        # A script may send the next `go` without waiting, so searches stand in a queue.
+        self._searcher = ThreadPoolExecutor(1)
+        self._searches: deque[_Search] = deque()
+
+    def obey(self, line: str) -> bool:
+        """Carry out one line, and tell whether to go on. A line that is wrong is reported and changes nothing."""
+        words = line.replace("\ufeff", "").split()
+        try:
+            if len(line) > MAX_LINE:
+                raise NotationError(f"a line has at most {MAX_LINE:,} characters")
+            if words and words[0] != "quit":
+                self._dispatch(words[0], words[1:])
+        except HalmaError as error:
+            self._say(f"info string error: {error}")
+        return words[:1] != ["quit"]
+
+    def finish(self) -> None:
+        """Let the searches that have a limit run to it."""
+        self._stop(only_infinite=True)
+        while self._pending():
+            wait([search.done for search in self._searches], 0.2)
+
+    def close(self) -> None:
+        self._stop()
+        self._searcher.shutdown(wait=False)
+        wait([search.done for search in self._searches], 0.5)
+
+    def _dispatch(self, command: str, words: list[str]) -> None:
+        match command:
+            case "ugi":
+                self._greet()
+            case "isready":
+                if not self._pending():
+                    self._before_loading()
+                    self._engine.warm_up(self._game.rules)
+                self._say("readyok")
+            case "uginewgame":
+                self._game, self._engine = Game(self._game.rules), self._new_engine()
+            case "setoption":
+                self._set_option(*read_option(words))
+            case "position":
+                self._game = read_position(words, self._game.rules)
+            case "query":
+                self._say(f"response {answer_query(words, self._game.position)}")
+            case "go":
+                self._go(read_go(words, self._game.position))
+            case "stop":
+                self._stop()
+            case _:
+                raise NotationError(f"unknown command {quoted(command)}")
+
+    def _greet(self) -> None:
+        self._say(f"id name halma {__version__}")
+        self._say("id author the halma project")
+        self._say("option name rules type string default halma")
+        for name, (default, least, most) in _SPINS.items():
+            self._say(f"option name {name} type spin default {default} min {least} max {most}")
+        self._say("ugiok")
+
+    def _set_option(self, name: str, value: str) -> None:
+        if name == "rules":
+            self._game = Game(value)
+        elif name in _SPINS:
+            self._options[name] = whole_number(name, value, *_SPINS[name][1:])
+            self._engine = self._new_engine()
+        else:
+            raise unknown("option", name, ("rules", *_SPINS))
+
+    def _new_engine(self) -> Engine:
+        return Engine(level=self._options["level"], threads=self._options["threads"], seed=self._options["seed"])
+
+    def _go(self, go: Go) -> None:
+        self._stop(only_infinite=True)
+        self._before_loading()
+        stop = threading.Event()
+        done = self._searcher.submit(self._search, self._engine, self._game, go, self._options["multipv"], stop)
+        self._searches.append(_Search(done, stop, go.infinite))
+
+    def _search(self, engine: Engine, game: Game, go: Go, lines: int, stop: threading.Event) -> None:
+        move = "none"
+        try:
+            analysis = engine.best(
+                game, time=go.time, nodes=go.nodes, depth=go.depth, lines=lines, stop=stop, report=self._report
+            )
+            self._report(analysis)
+            move = str(analysis.move)
+            if go.infinite:
+                stop.wait()
+        except HalmaError as error:
+            self._say(f"info string error: {error}")
+        finally:
+            self._say(f"bestmove {move}")
+
+    def _report(self, analysis: Analysis) -> None:
+        speed = round(analysis.nodes / max(analysis.seconds, 0.001))
+        effort = f"time {round(1000 * analysis.seconds)} nodes {analysis.nodes} nps {speed}"
+        for rank, candidate in enumerate(analysis.candidates, 1):
+            place = f" multipv {rank}" if len(analysis.candidates) > 1 else ""
+            line = " ".join(map(str, candidate.line))
+            self._say(f"info depth {analysis.depth}{place} score cp {round(100 * candidate.score)} {effort} pv {line}")
+
+    def _pending(self) -> deque[_Search]:
+        while self._searches and self._searches[0].done.done():
+            self._searches.popleft().done.result()
+        return self._searches
+
+    def _stop(self, *, only_infinite: bool = False) -> None:
+        for search in self._pending():
+            if search.infinite or not only_infinite:
+                search.stop.set()
+
+    def _say(self, line: str) -> None:
+        with self._printing:
+            self._print(line)

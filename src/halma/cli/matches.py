@@ -1,0 +1,101 @@
+"""A match in the terminal: its progress, its files and its result."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from halma.arena import Match, Standings
+from halma.cli.common import announce_compiles, note, print_json
+from halma.engine import Engine
+from halma.engine.levels import parse_computer
+from halma.errors import HalmaError
+from halma.formats.files import write_text
+
+_MOST_FORFEITS_SHOWN = 10
+
+
+def run_match(
+    match: Match, *, out: Path | None, journal: Path | None, workers: int | None, scheduler: str | None, json: bool
+) -> None:
+    """Whatever ends the match, the games that were finished are saved and reported."""
+    own_journal = _journal_beside(out) if out else None
+    journal = journal or own_journal
+    if out and journal and out.resolve() == journal.resolve():
+        raise HalmaError("--out and --journal need a file each")
+    if journal and journal.is_file():
+        note(f"Resuming from {journal}.")
+    with closing(match.progress(workers=workers, scheduler=scheduler, journal=journal)) as progress:
+        standings = next(progress)
+        if scheduler is None and any(map(parse_computer, match.players)):
+            # Once here, and not in every worker at the same time.
+            announce_compiles()
+            Engine().warm_up(standings.rules)
+        try:
+            with _progress_bar() as bar:
+                task = bar.add_task("", total=match.games)
+                for _ in progress:
+                    bar.update(task, completed=len(standings.results), description=_tally(standings))
+                    if bar.disable and len(standings.results) % max(1, match.games // 100) == 0:
+                        note(f"{len(standings.results)}/{match.games} games: {_tally(standings)}")
+        finally:
+            if standings.results:
+                _report(standings, out, json)
+    if journal and journal == own_journal:
+        journal.unlink(missing_ok=True)
+
+
+def _journal_beside(out: Path) -> Path | None:
+    """Also the check, before any game is played, that the games can be saved."""
+    try:
+        if out.is_dir() or not out.parent.is_dir():
+            raise HalmaError(f"{out}: cannot write it: {'it is a folder' if out.is_dir() else 'no such folder'}")
+        return None if out.exists() and not out.is_file() else out.with_name(f"{out.name}.journal")
+    except OSError as error:
+        raise HalmaError(f"{out}: cannot write it: {str(error.strerror).lower()}") from None
+
+
+def _progress_bar() -> Progress:
+    console = Console(stderr=True)
+    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
+    return Progress(*columns, console=console, transient=True, refresh_per_second=2, disable=not console.is_terminal)
+
+
+def _tally(standings: Standings) -> str:
+    return f"wins {'-'.join(map(str, standings.wins))}, draws {standings.draws}"
+
+
+def _report(standings: Standings, out: Path | None, json: bool) -> None:
+    if json:
+        print_json(standings.to_json())
+    else:
+        print("\n".join(_describe(standings.to_json())), flush=True)
+    if out:
+        write_text(out, standings.records())
+
+
+def _describe(summary: dict[str, Any]) -> list[str]:
+    names = [f"{number}. {name}" for number, name in enumerate(summary["players"], 1)]
+    width = max(map(len, names))
+    lines = [f"{'Player':{width}}  Wins  Moves to win  Margin"]
+    for name, wins, *means in zip(names, summary["wins"], summary["mean_moves"], summary["mean_margin"], strict=True):
+        moves, margin = ("-" if mean is None else f"{mean:.1f}" for mean in means)
+        lines.append(f"{name:{width}}  {wins:4}  {moves:>12}  {margin:>6}")
+    endings = ", ".join(f"{count} by {reason}" for reason, count in summary["reasons"].items())
+    low, high = summary["elo_interval"]
+    lines += [
+        "",
+        f"Games of {summary['rules']}: {summary['games']} ({endings}). Draws: {summary['draws']}.",
+        f"Player 1 scores {summary['score']:.1%}: {summary['elo']:+.0f} Elo (95% interval {low:+.0f} to {high:+.0f}).",
+    ]
+    if test := summary.get("sprt"):
+        verdicts = {"H1": "a gain", "H0": "no gain", None: "undecided"}
+        question = f"SPRT of {test['elo0']:g} against {test['elo1']:g} Elo"
+        lines.append(f"{question}: {verdicts[test['accepted']]} (LLR {test['llr']:+.2f}, bound {test['bound']}).")
+    for forfeit in summary["forfeits"][:_MOST_FORFEITS_SHOWN]:
+        lines.append(f"Game {forfeit['game']}: player {forfeit['player'] + 1} {forfeit['reason']}.")
+    if (more := len(summary["forfeits"]) - _MOST_FORFEITS_SHOWN) > 0:
+        lines.append(f"And {more} more forfeits.")
+    return lines
