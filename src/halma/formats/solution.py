@@ -1,0 +1,101 @@
+"""What the solver found out about a puzzle, and its form in JSON."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from halma.formats.puzzle_file import puzzle_keys
+from halma.rules.cells import Cell, cell_name
+from halma.rules.picture import Pictured
+from halma.rules.puzzle import Puzzle
+
+VERSION = 1
+EXHAUSTIVE = "exhaustive"
+
+Status = Literal["optimal", "solved", "impossible", "unknown"]
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """A number for each cell, and a `kind` that says what no move can do to them.
+
+    - `colouring`: change the count of counters on any one colour;
+    - `position-class`: change whether the counters' sum is odd or even;
+    - `pagoda`: raise the counters' sum;
+    - `island`: take the last counter off the cells that are not 0.
+    """
+
+    kind: str
+    values: Mapping[Cell, int]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "values": {cell_name(cell): self.values[cell] for cell in sorted(self.values)}}
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """Why a puzzle has no solution: invariants that rule out every goal, or a search of the puzzle `searched`."""
+
+    kind: str
+    explanation: str
+    invariants: tuple[Invariant, ...] = ()
+    searched: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        invariants = [invariant.to_json() for invariant in self.invariants]
+        searched = {"searched": self.searched} if self.searched else {}
+        return {"kind": self.kind, "explanation": self.explanation, "invariants": invariants} | searched
+
+
+@dataclass(frozen=True)
+class Result(Pictured):
+    """The outcome of `solve`. No solution has fewer than `lower_bound` moves.
+
+    `limit` names what cut the search short, if anything did: `time`, `memory`, `nodes` or `stop`.
+    """
+
+    puzzle: Puzzle
+    status: Status
+    moves: list[str] | None
+    lower_bound: int
+    seconds: float = 0.0
+    certificate: Certificate | None = None
+    positions: int = 0
+    limit: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            "puzzle": puzzle_keys(self.puzzle),
+            "status": self.status,
+            "moves": self.moves,
+            "lower_bound": self.lower_bound,
+            "seconds": round(self.seconds, 3),
+            "certificate": self.certificate.to_json() if self.certificate else None,
+            "positions": self.positions,
+            "limit": self.limit,
+        }
+
+    def __str__(self) -> str:
+        """The verdict, in a line."""
+        if self.status == "impossible":
+            return "impossible"
+        if self.moves is None:
+            return f"no solution found; none has fewer than {counted(self.lower_bound, 'move')}"
+        rest = "proved shortest" if self.status == "optimal" else f"at least {self.lower_bound} are needed"
+        return f"{counted(len(self.moves), 'move')}, {rest}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fingerprint(puzzle: Puzzle) -> str:
+    """A digest that tells one puzzle from another, whatever their names."""
+    keys = puzzle_keys(replace(puzzle, name=""))
+    del keys["version"]
+    return hashlib.sha256(json.dumps(keys, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,102 @@
+"""What a search may spend, and what it has spent."""
+
+import math
+import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+from halma.errors import HalmaError, quoted
+
+MB = 1 << 20
+MAX_MEMORY = 1 << 30  # in MB
+MAX_THREADS = 1024
+MAX_SEED = (1 << 63) - 1
+_PROGRAM_BYTES = 190 * MB  # Python, Numba, SciPy and the kernels, with some to spare
+_LEAST_BYTES = 24 * MB
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How a search stands. `best` is the length of the shortest solution so far; `memory` is its tables' bytes."""
+
+    lower_bound: int
+    best: int | None
+    positions: int
+    memory: int
+    seconds: float
+
+
+class LimitError(Exception):
+    """A limit was reached. `limit` names it."""
+
+    def __init__(self, limit: str) -> None:
+        super().__init__(limit)
+        self.limit = limit
+
+
+class Budget:
+    """The limits of one run. `memory` is in MB, for the whole program."""
+
+    def __init__(
+        self,
+        time: float | None = None,
+        memory: float | None = None,
+        threads: int | None = None,
+        nodes: int | None = None,
+    ) -> None:
+        for what, value, most in (
+            ("time", time, math.inf),
+            ("memory", memory, MAX_MEMORY),
+            ("threads", threads, MAX_THREADS),
+            ("nodes", nodes, math.inf),
+        ):
+            if value is not None and not 0 < value <= most:
+                limit = f" and at most {most:,}" if most < math.inf else ""
+                raise HalmaError(f"{what} must be above 0{limit}, not {quoted(value)}")
+        self.time, self.nodes = time or math.inf, nodes or math.inf
+        self.threads = threads or cores()
+        self.room = max(int(memory * MB if memory else free_memory() / 2) - _PROGRAM_BYTES, _LEAST_BYTES)
+        self.stop = threading.Event()
+        self.positions = self.used = 0
+        self.began = self._clock_started = monotonic()
+
+    def restart_clock(self) -> None:
+        self._clock_started = monotonic()
+
+    @property
+    def time_left(self) -> float:
+        return self.time - (monotonic() - self._clock_started)
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise LimitError("stop")
+        if self.positions >= self.nodes:
+            raise LimitError("nodes")
+        if self.time_left <= 0:
+            raise LimitError("time")
+
+    def reserve(self, size: int) -> None:
+        if self.used + size > self.room:
+            raise LimitError("memory")
+        self.used += size
+
+    def release(self, size: int) -> None:
+        self.used -= size
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def free_memory() -> int:
+    """In bytes. A container may allow less than its machine has."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    for limit in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path(limit).read_text()))
+    return free

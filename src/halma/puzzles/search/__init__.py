@@ -1,0 +1,1 @@
+"""The searches: beams that find short solutions, and rounds of breadth-first search that prove bounds."""

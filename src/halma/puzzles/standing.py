@@ -1,0 +1,54 @@
+"""What is known about a puzzle so far."""
+
+from collections.abc import Iterable
+from time import monotonic
+
+from halma.errors import HalmaError
+from halma.formats.solution import Certificate, Result, Status
+from halma.puzzles.budget import Budget, Progress
+from halma.rules.move import Route, route_text
+from halma.rules.puzzle import Puzzle
+
+
+class Standing:
+    """The best solution and the lower bound. Both only improve, so another thread may read them at any time."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.puzzle = puzzle
+        self.routes: list[Route] | None = [] if puzzle.is_solved(puzzle.start) else None
+        self.lower_bound = int(self.routes is None)
+        self.certificate: Certificate | None = None
+
+    @property
+    def best(self) -> int | None:
+        return None if self.routes is None else len(self.routes)
+
+    @property
+    def settled(self) -> bool:
+        return self.certificate is not None or self.best == self.lower_bound
+
+    def offer(self, routes: Iterable[Route]) -> bool:
+        """Keep a solution if it is the shortest yet. It is replayed by the rules first."""
+        solution = list(routes)
+        if not self.puzzle.is_solved(self.puzzle.replay(solution)[-1]):
+            raise HalmaError("the moves do not solve the puzzle")
+        if shorter := self.best is None or len(solution) < self.best:
+            self.routes = solution
+        return shorter
+
+    def needs(self, moves: int) -> None:
+        """Note a proof that no solution is shorter."""
+        self.lower_bound = max(self.lower_bound, moves)
+
+    def progress(self, budget: Budget) -> Progress:
+        return Progress(self.lower_bound, self.best, budget.positions, budget.used, monotonic() - budget.began)
+
+    def result(self, budget: Budget, limit: str | None = None) -> Result:
+        lower_bound, routes, certificate = self.lower_bound, self.routes, self.certificate
+        status: Status = "impossible" if certificate else "unknown"
+        if routes is not None:
+            status = "optimal" if len(routes) == lower_bound else "solved"
+        moves = None if routes is None else list(map(route_text, routes))
+        limit = limit if status in ("solved", "unknown") else None
+        seconds = monotonic() - budget.began
+        return Result(self.puzzle, status, moves, lower_bound, seconds, certificate, budget.positions, limit)
