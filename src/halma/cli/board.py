@@ -13,7 +13,7 @@ _YARD_STYLES = ("red", "blue", "yellow", "green")
 
 
 def print_board(game: Game) -> None:
-    """Rich drops the colours for a pipe or `NO_COLOR`, so the marks alone must tell everything."""
+    """A pipe or `NO_COLOR` gets plain text, so the marks alone must tell everything."""
     position, size = game.position, game.rules.size
     route = game.moves[-1].route if game.moves else ()
     files = Text("   " + "".join(f" {file} " for file in FILES[:size]), "dim")
@@ -25,7 +25,8 @@ def print_board(game: Game) -> None:
         )
         for rank in range(size)
     ]
-    Console(soft_wrap=True).print(Text("\n").join([files, *rows, files]))
+    board, console = Text("\n").join([files, *rows, files]), Console(soft_wrap=True, highlight=False)
+    console.print(Text(board.plain) if console.no_color else board)
 
 
 def _cell(position: Position, cell: Cell, route: Route) -> tuple[str, str]:

@@ -77,7 +77,7 @@ class Race:
     def score_of_arrival(self, turn: int, seat: int) -> int:
         """The score of a line in which `seat` brings our side home on `turn`."""
         last = max(self.ours, key=lambda member: self._arrival[member])
-        gained = self._arrival[last] - (turn + 1) + (last - seat) / self.position.rules.seats
+        gained = float(self._arrival[last]) - (turn + 1) + (last - seat) / self.position.rules.seats
         return round(MOVE * (self.lead + gained))
 
     def _selfish_aim(self, seat: int) -> Struct:
@@ -99,7 +99,8 @@ class Race:
         rules = self.position.rules
         if rules.deadline is None:
             return
-        inside, steps_out = rules.yards - rules.targets[seat], {}
+        inside = rules.yards - rules.targets[seat]
+        steps_out: dict[Cell, int] = {}
         while inside:
             rim = {cell for cell in inside if not inside.issuperset(neighbours(cell, rules.board, rules.dirs))}
             steps_out |= dict.fromkeys(rim or inside, max(steps_out.values(), default=0) + 1)

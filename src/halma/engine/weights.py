@@ -63,6 +63,15 @@ def new_network(rules: Rules, shapes: tuple[tuple[Shape, bool], ...] | None = No
     return network, network["weights"][:used]
 
 
+def finished_entries(network: Struct, rules: Rules) -> Array:
+    """The entry of each window when a seat's target is full of its counters and the board is otherwise empty."""
+    entries: Array = network["origin"].copy()
+    for cell in rules.targets[0]:
+        reach = network["reach"][0, cell]
+        entries[network["window"][0, cell, :reach]] += network["stride"][0, cell, :reach]
+    return entries
+
+
 def to_stored(weights: Array, initial: Array) -> bytes:
     """What learning has added to the initial weights, rounded so that it packs well."""
     file = io.BytesIO()
@@ -120,7 +129,8 @@ def _weigh_distance(network: Struct, rules: Rules) -> None:
     arrived = sum(cost[cell] for cell in rules.targets[0]) / len(rules.targets[0])
     for cell in rules.board:
         single_cell = network["origin"][network["window"][0, cell, 0]]
-        network["weights"][single_cell + 1] = ONE_MOVE * (cost[cell] - arrived)
+        costs = np.array([0, cost[cell] - arrived, 0])  # empty, our counter, another's
+        network["weights"][single_cell : single_cell + 3] = ONE_MOVE * (costs - costs[int(cell in rules.targets[0])])
     edge = min(sum(coordinates(cell)) for cell in rules.targets[0])
     for rear in range(edge):
         network["weights"][REAR + ROW * rear : REAR + ROW * (rear + 1)] = ONE_MOVE * 2 * per_diagonal * (edge - rear)

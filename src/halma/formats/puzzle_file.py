@@ -55,8 +55,8 @@ def write_puzzle(puzzle: Puzzle) -> str:
     """The text of a puzzle's file."""
     lines = []
     for key, value in puzzle_keys(puzzle).items():
-        # TOML reads JSON's strings, numbers and booleans, but for a bare DEL.
-        plain = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        # TOML reads JSON's strings, numbers and booleans, but for a bare DEL. A bare byte-order mark would be dropped.
+        plain = json.dumps(value, ensure_ascii=False).translate({0x7F: r"\u007f", 0xFEFF: r"\ufeff"})
         lines.append(f'{key} = """\n{value}"""' if key in ("start", "goal") else f"{key} = {plain}")
     return "\n".join(lines) + "\n"
 

@@ -48,6 +48,8 @@ class Position(Pictured):
     armies: tuple[Cells, ...]
     seat: int = 0
     turn: int = 1
+    # Arrival is judged after a ply, so a position that was set up is over only if a target is full.
+    _follows_a_ply: bool = field(default=False, compare=False)
     # B's equalising ply may open A's full target again, so the board alone cannot tell that A arrived.
     _a_has_arrived: bool = field(default=False, compare=False)
 
@@ -171,7 +173,7 @@ class Position(Pictured):
 
     def _handed_on(self, armies: list[Cells]) -> Position:
         seat = next(seat for seat in self._in_turn_order(self.seat + 1) if armies[seat])
-        return Position(self.rules, tuple(armies), seat, self.turn + (seat <= self.seat))
+        return Position(self.rules, tuple(armies), seat, self.turn + (seat <= self.seat), _follows_a_ply=True)
 
     def _in_turn_order(self, first: int) -> list[int]:
         return [(first + offset) % self.rules.seats for offset in range(self.rules.seats)]
@@ -190,7 +192,7 @@ class Position(Pictured):
     def outcome(self) -> Outcome | None:
         """How the game has ended, or None while it is open."""
         rules, last = self.rules, self._last_mover
-        if rules.equalise and (self._a_has_arrived or self.arrived(0)):
+        if rules.equalise and (self._a_has_arrived or self._judged_in(0)):
             if self.seat == 1:
                 return None
             return Outcome((), "equalised") if self.arrived(1) else _win((0,), "yard")
@@ -208,9 +210,12 @@ class Position(Pictured):
     def _last_mover(self) -> int:
         return next(seat for seat in reversed(self._in_turn_order(self.seat)) if self.armies[seat])
 
+    def _judged_in(self, seat: int) -> bool:
+        return self.arrived(seat) and (self._follows_a_ply or self.rules.targets[seat] <= self.taken)
+
     def _first_arrived(self) -> tuple[int, ...] | None:
         sides = map(self.rules.side_of, self._in_turn_order(self._last_mover))
-        return next((side for side in sides if all(map(self.arrived, side))), None)
+        return next((side for side in sides if all(map(self._judged_in, side))), None)
 
     def _is_late(self, seat: int, turn: int) -> bool:
         rules = self.rules

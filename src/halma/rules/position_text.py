@@ -23,7 +23,7 @@ def read(rules: Rules, text: str) -> tuple[tuple[Cells, ...], int, int]:
     """The armies, the seat to move (A if left out) and the turn (1 if left out)."""
     if len(text) > MAX_POSITION_TEXT:
         raise NotationError(f"a position has at most {MAX_POSITION_TEXT} characters")
-    tidy = re.sub(r"\s*/\s*", "/", text.strip().strip("\ufeff\"'\u201c\u201d").upper())
+    tidy = re.sub(r"\s*/\s*", "/", text.strip(" \t\r\n\ufeff\"'\u201c\u201d").upper())
     words = tidy.split()
     if not 1 <= len(words) <= 3:
         raise NotationError("a position is its ranks, the seat to move and the turn, with spaces between")

@@ -44,6 +44,7 @@ _AT_LEAST, _AT_MOST = 1, 2
 def new_thinker(network: Struct) -> Struct:
     thinker = new_struct(THINKER)
     thinker["tracker"]["entry"][:] = network["origin"]
+    thinker["tracker"]["window_sum"] = network["weights"][network["origin"][: network["windows"]]].sum(dtype=np.int64)
     return thinker
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from halma.kernel.bits import scramble, shift_down, wrapping_add
 from halma.kernel.game import PASS, arrived, list_moves, toggle
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
-from halma.kernel.play.network import ONE_MOVE, army_entries, moves_needed, track
+from halma.kernel.play.network import MAX_WINDOWS, ONE_MOVE, army_entries, track
 from halma.kernel.play.scoring import best_index, copy_state, estimate_moves
 
 LESSON = np.dtype(
@@ -17,6 +17,8 @@ LESSON = np.dtype(
         ("rate", "f8"),  # the share of an error that one update removes
         ("trace", "f8"),  # TD's lambda
         ("typical_turns", "i8"),
+        ("finished", "u4", MAX_WINDOWS),  # each window's entry once the seat has arrived; its weight is 0
+        ("in_use", "u4", MAX_WINDOWS + 5),
         # By seat, for the game in hand.
         ("careless_until", "i8", 4),  # till this turn it moves by distance alone, and learns nothing
         ("stays_within", "i8", 4),  # its counters on diagonals below this never move
@@ -48,7 +50,7 @@ def _deal_characters(lesson: Struct, seats: int) -> None:
 
 @inlined
 def _gain(network: Struct, seat: int, move: int) -> int:
-    return network.diagonal[seat, move & 255] - network.diagonal[seat, move >> 8]
+    return int(network.diagonal[seat, move & 255] - network.diagonal[seat, move >> 8])
 
 
 @helper
@@ -95,17 +97,34 @@ def _play_game(network: Struct, thinker: Struct, lesson: Struct, aims: Array, st
 
 
 @inlined
-def _nudge(network: Struct, tracker: Struct, seat: int, error: float) -> None:
-    """Share `error` among the entries in use. Empty windows stay at 0."""
-    used = 4
+def _gather(network: Struct, tracker: Struct, lesson: Struct, seat: int) -> int:
+    """List the entries in use that may learn, and return their number.
+
+    Those of the finished position never do. So a game that stalls can only make what is unfinished look worse.
+    """
+    count = 0
     for window in range(network.windows):
-        used += tracker.entry[seat, window] != network.origin[window]
-    share = round(error / used)
-    for window in range(network.windows):
-        entry = tracker.entry[seat, window]
-        network.weights[entry] += share * (entry != network.origin[window])
+        lesson.in_use[count] = tracker.entry[seat, window]
+        count += tracker.entry[seat, window] != lesson.finished[window]
     for entry in army_entries(network, tracker, seat, -1):
-        network.weights[entry] += share
+        lesson.in_use[count] = entry
+        count += 1
+    return count
+
+
+@inlined
+def _sum(network: Struct, lesson: Struct, count: int) -> float:
+    total = 0
+    for index in range(count):
+        total += network.weights[lesson.in_use[index]]
+    return float(total)
+
+
+@inlined
+def _nudge(network: Struct, lesson: Struct, count: int, error: float) -> None:
+    share = round(lesson.rate * error / count)
+    for index in range(count):
+        network.weights[lesson.in_use[index]] += share
 
 
 @inlined
@@ -127,11 +146,11 @@ def _learn_seat(network: Struct, tracker: Struct, lesson: Struct, states: Array,
         if state.turn < lesson.careless_until[seat]:
             break
         track(network, tracker, state)
-        _resum(network, tracker, seat)
-        estimate = float(moves_needed(network, tracker, seat))
+        count = _gather(network, tracker, lesson, seat)
+        estimate = _sum(network, lesson, count)
         if ply == last and not finished:
             wanted = min(estimate, float(lesson.typical_turns * ONE_MOVE))
-        _nudge(network, tracker, seat, lesson.rate * (wanted - estimate))
+        _nudge(network, lesson, count, wanted - estimate)
         if state.seat == (seat + 1) & (network.game.seats - 1):
             settled = 1.0 if ply == last else lesson.trace
             wanted = ONE_MOVE + settled * wanted + (1 - settled) * estimate

@@ -1,0 +1,90 @@
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+from support import DATA, HALMA, run
+
+from halma import load_records
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+def play(tmp_path, typed, seats="human,human", rules="halma8"):
+    done = run("play", "--rules", rules, "--seats", seats, "--save", tmp_path / "game", "--seed", 1, stdin=typed)
+    return done, load_records(tmp_path / "game")[0]
+
+
+def moves_of(record):
+    return [str(ply.move) for ply in record.line.plies]
+
+
+def kept_in(output):
+    return load_records(re.search(r"The game is in (.*?\.halma)", output)[1])[0]
+
+
+def test_two_humans_play_to_the_end(tmp_path):
+    done, record = play(tmp_path, "b1 d3\nG6F5\nc2-g6\n")
+    assert "A wins by yard" in done.stdout
+    assert (moves_of(record), record.result) == (["b1-d3", "g6-f5", "c2-e4-g6"], "A")
+    assert "\x1b" not in done.stdout
+
+
+def test_computers_play_a_whole_game(tmp_path):
+    _, record = play(tmp_path, "", "computer:2,computer:1,computer:2,computer:3", "partners-adjacent")
+    assert record.game().outcome().reason == "yard"
+
+
+def test_mistakes_are_explained_and_cost_nothing(tmp_path):
+    done, record = play(tmp_path, "c1-c\na1-b1\nundo\nhelp\nmoves c1\nhint\nc1-c3\n")
+    assert all(why in done.stderr for why in ("'c1-c' is not a move", "b1 is taken", "no move of yours"))
+    assert all(shown in done.stdout for shown in ("resign", "c1-e1 c1-d2 c1-c3", "Try "))
+    assert moves_of(record) == ["c1-c3"]
+
+
+def test_undo_goes_back_to_your_own_move(tmp_path):
+    _, record = play(tmp_path, "c1-e1\nundo\nd1-e2\n", "human,computer:1,computer:1,computer:1", "halma4")
+    assert (len(moves_of(record)), moves_of(record)[0]) == (4, "d1-e2")
+
+
+def test_resigning(tmp_path):
+    assert play(tmp_path, "c1-c3\nresign\n")[1].result == "A"
+
+
+def test_a_loaded_game_keeps_its_notes_and_the_other_games_of_its_file(tmp_path):
+    file = tmp_path / "game"
+    file.write_text((DATA / "record-v1.halma").read_text() * 2)
+    run("play", "--load", file, "--save", file, "--seats", "human,human", stdin="d1-e2\n")
+    first, second = load_records(file)
+    assert first.line.plies[:-1] == second.line.plies
+    assert (moves_of(first)[-1], first.tags["Weather"]) == ("d1-e2", "fine")
+
+
+def test_the_end_of_input_loses_no_game():
+    done = run("play", "--seats", "human,human", stdin="c1-e3\n")
+    assert moves_of(kept_in(done.stdout)) == ["c1-e3"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGINT for another process")
+def test_ctrl_c_loses_no_game():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*HALMA, "play", "--seats", "human,human"], **pipes) as game:
+        print("c1-e3", file=game.stdin, flush=True)
+        while "plays c1-e3" not in game.stdout.readline():
+            assert game.poll() is None
+        game.send_signal(signal.SIGINT)
+        assert moves_of(kept_in(game.stdout.read())) == ["c1-e3"]
+    assert game.returncode == 130
+
+
+@pytest.mark.parametrize(("setting", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour(setting, coloured):
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    shown = run(
+        "play", "--seats", "human,human", env=environment | {"FORCE_COLOR": "1", "TERM": "xterm"} | setting
+    ).stdout
+    assert ("\x1b[" in shown) == coloured

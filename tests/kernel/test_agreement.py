@@ -1,0 +1,54 @@
+"""The kernel and the rules are written twice on purpose, and must agree."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from strategies import RULE_NAMES, random_position, seeds
+from support import table
+
+from halma import Position
+from halma.kernel import game as kernel
+from halma.kernel.perft import perft
+
+
+def verdict_of(position):
+    if not position.outcome:
+        return kernel.OPEN
+    return sum(1 << "ABCD".index(letter) for letter in position.outcome.winners)
+
+
+@pytest.mark.parametrize("rules", RULE_NAMES)
+@settings(max_examples=40)
+@given(chance=seeds)
+def test_moves_and_endings_agree(rules, chance):
+    position = random_position(rules, chance)
+    game, state = kernel.make_game(position.rules), kernel.to_state(position)
+    moves = np.zeros(kernel.MAX_MOVES, np.int64)
+    for _ in range(10):
+        if position.outcome:
+            break
+        count = kernel.legal_moves(game, state, moves)
+        assert sorted(moves[:count]) == sorted(map(kernel.encode_move, position.legal_moves))
+        target = position.rules.targets[position.seat]
+        entering = [move for move in position.legal_moves if move.route and move.end in target]
+        move = chance.choice(chance.choice([entering, []]) or position.legal_moves)
+        assert kernel.decode_move(kernel.encode_move(move)) == move
+        position = position.play(move)
+        assert kernel.play_move(game, state, kernel.encode_move(move)) == verdict_of(position)
+        assert kernel.to_position(position.rules, state) == position
+
+
+@pytest.mark.parametrize("row", table("perft.tsv"), ids=lambda row: row["rules"])
+def test_perft_table(row):
+    counts = [int(row[f"depth {depth}"]) for depth in range(1, 5) if row[f"depth {depth}"]]
+    start = Position.start(row["rules"])
+    assert [perft(start, depth)[0] for depth in range(len(counts) + 1)] == [1, *counts]
+
+
+def test_perft_5():
+    assert perft(Position.start(), 5)[0] == int(table("perft.tsv")[0]["depth 5"])
+
+
+def test_perft_counts_on_past_the_end():
+    assert perft(Position.start("halma8,classic"), 4)[0] == 700_034
+    assert perft(Position.parse("8/8/8/3B4/8/8/8/7A A 400", "halma8"), 2)[0] == 3 * 8

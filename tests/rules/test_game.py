@@ -1,0 +1,181 @@
+import copy
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from halma import Game, HalmaError, IllegalMoveError, Move, NotationError, Position, Rules
+
+
+def after(rules, position, *moves):
+    game = Game(rules, position)
+    for move in moves:
+        game.push(move)
+    return game
+
+
+def test_push_and_pop_restore_the_position():
+    game = Game()
+    start = game.position
+    assert str(game.push("c1-e3")) == "c1-e3"
+    assert game.position != start
+    assert game.pop() == Move.parse("c1-e3")
+    assert {start: "found"}[game.position] == "found"
+    with pytest.raises(HalmaError, match="no move to take back"):
+        game.pop()
+
+
+def test_copies_are_independent():
+    game = after("halma4", None, "c1-e1")
+    for twin in (copy.copy(game), copy.deepcopy(game), pickle.loads(pickle.dumps(game))):
+        twin.pop()
+        assert (len(game.moves), twin.position) == (1, Position.start("halma4"))
+
+
+def test_a_longer_route_is_accepted_and_shortened():
+    game = Game("halma8", "AB6/BBB5/8/8/8/8/8/8 A 5")
+    assert str(game.push("a1-c1-c3")) == "a1-c3"
+
+
+@pytest.mark.parametrize("typed", ["c1-e3", "c1 e3", "C1E3", " c1\u2013e3 ", "c1 - e3", "c1,e3", "c1->e3"])
+def test_moves_as_people_type_them(typed):
+    assert Move.parse(typed) == Move.parse("c1-e3")
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "c1", "c1-", "c1-e", "c0-e3", "q1-e3", "c1-e17", "c1-e3 please", "c1-e" + "9" * 5000]
+)
+def test_malformed_moves(typed):
+    with pytest.raises(NotationError):
+        Game().push(typed)
+
+
+@pytest.mark.parametrize(
+    ("move", "why"),
+    [
+        ("e4-e5", "no counter on e4"),
+        ("h5-h4", "not your counter"),
+        ("a1-b1", "b1 is taken"),
+        ("a1-e4", "no step or chain of hops reaches e4"),
+        ("d1-e1-g1", "a step does not mix"),
+        ("c1-e1-g1", "no counter on f1 to hop over"),
+        ("c1-e1-h1", "e1-h1 is not a hop"),
+        ("c1-e1-c1", "ends where it began"),
+        ("d1-i1", "i1 is off the board"),
+        ("pass", "may not pass"),
+    ],
+)
+def test_an_illegal_move_says_why(move, why):
+    with pytest.raises(IllegalMoveError, match=why):
+        Game("halma8").push(move)
+
+
+def test_no_move_follows_the_end():
+    game = after("halma8", None, "b1-d3", "g6-f5", "c2-e4-g6")
+    assert (str(game.outcome()), game.legal_moves) == ("A by yard", ())
+    with pytest.raises(IllegalMoveError, match="the game is over"):
+        game.push("f5-f4")
+
+
+BOTH_ONE_AWAY = "8/8/4B3/8/8/3A4/8/8 A 20"
+
+
+@pytest.mark.parametrize(
+    ("rules", "moves", "outcome"),
+    [
+        ("ugolki", ["d6-e6"], "None"),
+        ("ugolki", ["d6-e6", "e3-d3"], "draw by equalised"),
+        ("ugolki", ["d6-e6", "e3-f3"], "A by yard"),
+        ("ugolki", ["d6-d5", "e3-d3"], "B by yard"),
+        ("ugolki,equalise=no", ["d6-e6"], "A by yard"),
+    ],
+)
+def test_equalise(rules, moves, outcome):
+    assert str(after(rules, BOTH_ONE_AWAY, *moves).outcome()) == outcome
+
+
+def test_the_equalising_ply_cannot_undo_an_arrival():
+    game = after("halma,size=4,yard=2,equalise", "A3/4/2A1/3B A 5", "c3-c4", "d4-d3")
+    assert str(game.outcome()) == "A by yard"
+
+
+def test_the_last_of_four_seats_wins():
+    game = after("halma4,size=6,yard=1,deadline=5", "6/6/2B3/6/6/D5 D 5")
+    assert str(after(game.rules, game.position, "a6-a5").outcome()) == "None"
+    assert str(after("halma4,size=6,yard=1,deadline=5", "6/6/2B3/6/D5/6 D 5", "a5-a6").outcome()) == "B by deadline"
+
+
+def test_classic_has_no_deadline_and_no_limit():
+    assert after("halma8,classic", "A7/8/8/3A4/4B3/8/8/8 B 300", "e5-e6", "d4-d5").outcome() is None
+
+
+@pytest.mark.parametrize(
+    ("position", "starts", "never"),
+    [
+        ("A15/16/16/2A13/" + "16/" * 11 + "15B A 1", {"c4"}, "c4-c3"),  # out of home, since it can
+        ("A15/16/16/16/16/16/6A9/" + "16/" * 8 + "15B A 1", {"a1"}, "g7-h8"),  # or else away from the corner
+        ("16/" * 13 + "13A2/16/B15 A 1", {"n14"}, "n14-m13"),  # and never out of the target
+    ],
+)
+def test_the_course_limits(position, starts, never):
+    game = Game("csci561", position)
+    assert {str(move).split("-")[0] for move in game.legal_moves} == starts
+    with pytest.raises(IllegalMoveError, match="csci561"):
+        game.push(never)
+
+
+@pytest.mark.parametrize(
+    "name", ["halma", "halma4,classic", "halma,size=9,yard=4321,dirs=6", "ugolki,equalise=no", "halma,limit=50,classic"]
+)
+def test_rules_name_themselves(name):
+    assert str(Rules.parse(name)) == name
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [
+        ("hamla", "did you mean halma"),
+        ("halma,size=17", "from 4 to 16"),
+        ("halma,size=" + "9" * 100, "from 4 to 16"),
+        ("halma,size=4", "leaves a board"),
+        ("halma,size=5", "overlap"),
+        ("halma4,size=7", "overlap"),
+        ("halma,dirs=5", "4, 6 or 8"),
+        ("halma,yard=40", "row lengths"),
+        ("halma4,equalise", "two seats"),
+        ("halma,size=8,size=9", "twice"),
+        ("halma,colour=red", "unknown option"),
+    ],
+)
+def test_impossible_rules(name, why):
+    with pytest.raises(HalmaError, match=why):
+        Rules.parse(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("A7/8/8/8/8/8/7B A 1", "7 ranks"),
+        ("A7/8/8/7/8/8/8/7B A 1", "rank 4 has 7 cells"),
+        ("A7/8/8/C7/8/8/8/7B A 1", "rank 4 holds 'C'"),
+        ("A7/8/8/8/8/8/8/8 A 1", "B has no counter"),
+        ("AAAAAAAA/AAA5/8/8/8/8/8/7B A 1", "11 counters"),
+        ("A7/8/8/8/8/8/8/7B C 1", "seat to move"),
+        ("A7/8/8/8/8/8/8/7B A 0", "the turn"),
+        ("A7/8/8/8/8/8/8/7B A " + "9" * 400, "the turn"),
+    ],
+)
+def test_bad_positions(text, why):
+    with pytest.raises(HalmaError, match=why):
+        Position.parse(text, "halma8")
+
+
+def test_a_position_as_people_paste_it():
+    typed = '\ufeff "aaaa4 / aaa5/aa6/a7/\r\n7b/6bb/5bbb/4bbbb  a  1"\n'
+    assert Position.parse(typed, "halma8") == Position.start("halma8")
+
+
+def test_the_rules_and_the_help_load_nothing_slow():
+    code = "import sys, halma.cli; halma.Game().legal_moves; print({'numba', 'numpy', 'fastapi'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
