@@ -1,0 +1,66 @@
+"""Random play, masks included, in our environments and in PettingZoo's chess.
+
+    pip install chess pygame-ce    # what PettingZoo's chess needs
+    python benchmarks/envs.py
+
+A move of ours is two steps and a move of chess is one, so halve our figures to compare moves.
+"""
+
+import argparse
+import sys
+from time import process_time
+
+import numpy as np
+
+from halma import envs
+
+
+def aec_steps(env, seconds):
+    """The loop of PettingZoo's own `performance_benchmark`."""
+    generator, steps, began = np.random.default_rng(0), 0, process_time()
+    while process_time() - began < seconds:
+        env.reset()
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            over = terminated or truncated
+            env.step(None if over else generator.choice(np.flatnonzero(observation["action_mask"])))
+            steps += not over
+    return steps / (process_time() - began)
+
+
+def batched_steps(env, seconds):
+    generator, steps, began = np.random.default_rng(0), 0, process_time()
+    step = env.reset()
+    while process_time() - began < seconds:
+        step = env.step(envs.random_actions(step.masks, generator))
+        steps += env.count
+    return steps / (process_time() - began)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=5, help="CPU seconds for each environment")
+    parser.add_argument("--rules", default="halma")
+    parser.add_argument("--batch", type=int, default=256)
+    arguments = parser.parse_args()
+    try:
+        from pettingzoo.classic.chess import chess
+    except ImportError as error:
+        sys.exit(f"PettingZoo's chess is the baseline, and it needs: pip install chess pygame-ce ({error})")
+
+    batched_steps(envs.BatchedEnv(1, arguments.rules), 0.01)  # loads the kernel
+    baseline = aec_steps(chess.env(), arguments.seconds)
+    print(f"{'PettingZoo chess':28} {baseline:>10,.0f} steps/s")
+    for name, speed, target in (
+        ("halma.envs.env", aec_steps(envs.env(arguments.rules), arguments.seconds), 1),
+        (
+            f"BatchedEnv({arguments.batch})",
+            batched_steps(envs.BatchedEnv(arguments.batch, arguments.rules), arguments.seconds),
+            50,
+        ),
+    ):
+        print(f"{name:28} {speed:>10,.0f} steps/s  {speed / baseline:6.1f} times chess (target {target})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Many games stepped by one call, with NumPy arrays in and out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from halma.envs.episodes import Bits, Episodes
+from halma.errors import HalmaError
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+MAX_COUNT = 1 << 20
+
+
+class Step(NamedTuple):
+    """A row for each game. The first three tell what comes next, and the rest what the last action did."""
+
+    observations: Bits  # (count, size, size, planes), as the seat to move sees it
+    masks: Bits  # (count, actions)
+    seats: NDArray[np.int64]  # the seat to move
+    rewards: NDArray[np.float32]  # (count, seats)
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    illegal: NDArray[np.bool_]  # whether it was an illegal action that terminated the game
+
+
+class BatchedEnv:
+    """`count` games side by side. One that ends starts again within the same step."""
+
+    def __init__(self, count: int, rules: Rules | str = "halma") -> None:
+        if not 1 <= count <= MAX_COUNT:
+            raise HalmaError(f"a batch has from 1 to {MAX_COUNT:,} games, not {count}")
+        self._episodes = Episodes(rules, count)
+        self.count, self.rules = count, self._episodes.rules
+        self.action_count, self.observation_shape = self._episodes.action_count, self._episodes.shape
+
+    def reset(self) -> Step:
+        self._episodes.restart()
+        return self._step(np.zeros((self.count, self.rules.seats), np.float32))
+
+    def step(self, actions: ArrayLike) -> Step:
+        given = np.asarray(actions)
+        if given.shape != (self.count,) or given.dtype.kind not in "iu":
+            raise HalmaError(f"expected {self.count} whole numbers, not {given.dtype} in the shape {given.shape}")
+        return self._step(self._episodes.act(given.astype(np.int64)))
+
+    def position(self, index: int) -> Position:
+        """Where one of the games stands."""
+        return self._episodes.position(index)
+
+    def _step(self, rewards: NDArray[np.float32]) -> Step:
+        episodes = self._episodes
+        over, truncated, illegal = episodes.over, episodes.truncated, episodes.illegal
+        episodes.restart(over)
+        seats = episodes.seats
+        return Step(
+            episodes.observations(seats), episodes.masks(), seats, rewards, over & ~truncated, truncated, illegal
+        )
+
+
+def random_actions(masks: Bits, generator: np.random.Generator) -> NDArray[np.int64]:
+    """For each row of `masks`, one of its legal actions, all alike in chance."""
+    rows, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
+    counts = np.bincount(rows, minlength=len(masks))
+    return np.asarray(actions[np.cumsum(counts) - counts + generator.integers(counts)], np.int64)
