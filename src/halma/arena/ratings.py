@@ -34,14 +34,21 @@ def _totals(rounds: Rounds) -> tuple[int, float, float]:
 
 
 def elo_with_interval(rounds: Rounds, rivals: int = 1) -> tuple[float, float, float]:
-    """The estimate, and the ends of Wilson's 95% interval. A clean sweep counts one game as drawn, to stay finite."""
+    """The estimate, and the ends of Wilson's 95% interval.
+
+    After a clean sweep the estimate and one end are infinite. Those are given as if one game had been drawn.
+    """
     games, points, worth = _totals(rounds)
     draw = 1 / (rivals + 1)
-    score = (draw if points == 0 else games - 1 + draw if points == games else points) / games
-    spread = _Z_95**2 / (games * worth)
-    centre, reach = score + spread / 2, math.sqrt(spread * score * (1 - score) + spread**2 / 4)
-    low, high = ((centre + sign * reach) / (1 + spread) for sign in (-1, 1))
-    return _elo(score, rivals), _elo(low, rivals), _elo(high, rivals)
+    finite = draw if points == 0 else games - 1 + draw if points == games else points
+    low = _wilson((points or finite) / games, games * worth, -1)
+    high = _wilson((points if points < games else finite) / games, games * worth, +1)
+    return _elo(finite / games, rivals), _elo(low, rivals), _elo(high, rivals)
+
+
+def _wilson(score: float, games: float, sign: int) -> float:
+    spread = _Z_95**2 / games
+    return (score + spread / 2 + sign * math.sqrt(spread * score * (1 - score) + spread**2 / 4)) / (1 + spread)
 
 
 @dataclass(frozen=True)

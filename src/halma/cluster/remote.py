@@ -1,15 +1,16 @@
 """An executor on a Dask cluster."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 from halma.errors import HalmaError, quoted
 from halma.extras import needing_extra
 
-_CONNECT_SECONDS = 8
+_CONNECT_SECONDS = 6
 
 
 @contextmanager
@@ -37,12 +38,27 @@ def dask_executor(scheduler: str) -> Iterator[Executor]:
 def _connect(distributed: Any, scheduler: str, name: str) -> Any:
     try:
         # Given no address, Dask would start a cluster of its own.
-        distributed.comm.get_address_host_port(scheduler, strict=True)
-        return distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        host, port = distributed.comm.get_address_host_port(scheduler)
     except (ValueError, TypeError, NotImplementedError):
-        raise HalmaError(f"{quoted(scheduler, 100)} is no scheduler's address; write tcp://HOST:PORT") from None
-    except (OSError, RuntimeError):
-        raise HalmaError(f"{name} does not answer; is `dask scheduler` running there?") from None
+        host, port = "", 0
+    if not (host and 0 < port < 1 << 16):
+        raise HalmaError(f"{quoted(scheduler, 100)} is no scheduler's address; write tcp://HOST:PORT")
+    try:
+        # A thread, since a notebook has an event loop running already.
+        with ThreadPoolExecutor(1) as thread:
+            kind = thread.submit(asyncio.run, _kind_of_server(distributed, scheduler)).result()
+        if kind == "Scheduler":
+            return distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception:  # Dask has no one error for a peer that speaks something else
+        pass
+    raise HalmaError(f"{name} does not answer; is `dask scheduler` running there?")
+
+
+async def _kind_of_server(distributed: Any, address: str) -> str:
+    """`Client` waits for ever on a port that accepts and stays silent, so this asks first."""
+    security = distributed.Security().get_connection_args("client")
+    async with distributed.rpc(address, timeout=_CONNECT_SECONDS, connection_args=security) as server:
+        return str((await asyncio.wait_for(server.identity(), _CONNECT_SECONDS))["type"])
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from typing import Any
 
 from halma.cluster.journal import Journal, task_keys
 from halma.cluster.local import LocalExecutor
-from halma.cluster.remote import dask_executor
 
 # Enough to keep a large cluster busy, and few enough to take back at once.
 _MOST_SUBMITTED = 4096
@@ -49,7 +48,11 @@ def run_tasks(
 
 
 def _executor(workers: int | None, scheduler: str | None) -> AbstractContextManager[Executor]:
-    return LocalExecutor(workers) if scheduler is None else dask_executor(scheduler)
+    if scheduler is None:
+        return LocalExecutor(workers)
+    from halma.cluster.remote import dask_executor  # asyncio is slow to load
+
+    return dask_executor(scheduler)
 
 
 def _completed(
