@@ -1,0 +1,77 @@
+"""The ASGI application: the guard, the routes, the page, and errors as `{"detail": reason}`."""
+
+import json
+import logging
+import mimetypes
+import sqlite3
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from halma.errors import HalmaError
+from halma.web.guard import Guard
+from halma.web.refusal import RefusedError
+from halma.web.routes import analysis, games, puzzles, records
+from halma.web.routes import site as site_routes
+from halma.web.site import Site
+
+_STATIC = Path(__file__).with_name("static")
+_PAGES = ("/", "/game/{id}", "/games", "/learn", "/puzzles", "/puzzle/{link}", "/editor", "/analysis", "/setup")
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        site.start()
+        yield
+        await site.close()
+
+    # FastAPI's own documentation pages would load their scripts from the network.
+    app = FastAPI(title="Halma", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
+    app.state.site = site
+    app.add_middleware(Guard, addresses=site.addresses, rates=site.rates)
+    app.exception_handler(HalmaError)(_bad_input)
+    app.exception_handler(RequestValidationError)(_bad_shape)
+    app.exception_handler(sqlite3.Error)(_database_failed)
+    for module in (games, records, analysis, puzzles, site_routes):
+        app.include_router(module.router)
+    for path in _PAGES:
+        app.add_route(path, _page)
+    # On Windows the registry may call scripts plain text, and browsers then refuse them as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return app
+
+
+async def _page(_: Request) -> Response:
+    return FileResponse(_STATIC / "index.html")
+
+
+def _problem(status: int, reason: str, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(json.dumps({"detail": reason}), status, headers, "application/json")
+
+
+async def _bad_input(_: Request, error: HalmaError) -> Response:
+    if isinstance(error, RefusedError):
+        return _problem(error.status, str(error), error.headers)
+    return _problem(422, str(error))
+
+
+async def _bad_shape(_: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return _problem(422, f"the body is not JSON: {first['ctx']['error']}")
+    place = ".".join(map(str, first["loc"][1:])) or "the body"
+    return _problem(422, f"{place[:80]}: {first['msg']}")
+
+
+async def _database_failed(_: Request, error: sqlite3.Error) -> Response:
+    _log.error("The database failed: %s", error)
+    return _problem(503, f"nothing was changed, since the database failed: {error}")

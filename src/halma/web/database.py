@@ -1,0 +1,144 @@
+"""The SQLite file: its schema, its checks at the start, and writes that are on disk when they return."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from halma.errors import HalmaError, located
+
+Result = TypeVar("Result")
+_Write: TypeAlias = Callable[[sqlite3.Connection], Any]
+
+APPLICATION_ID = int.from_bytes(b"HLMA")
+# Entry n takes the schema from version n to n + 1. Add to the end; never change one that was released.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE games (
+            number INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            version INTEGER NOT NULL,
+            moves_itself INTEGER NOT NULL,
+            state TEXT NOT NULL)""",
+        "CREATE INDEX games_that_move_themselves ON games (number) WHERE moves_itself",
+        "CREATE TABLE records (id TEXT PRIMARY KEY REFERENCES games (id) ON DELETE CASCADE, text TEXT NOT NULL)",
+        "CREATE TABLE bests (puzzle TEXT PRIMARY KEY, moves INTEGER NOT NULL)",
+    ),
+)
+_BUSY_SECONDS = 10
+_UNTOUCHED = "it was left untouched; move it away, or choose another file with --db"
+
+
+class Database:
+    """Reads are quick and run on the event loop. Writes queue for one thread, and share a commit."""
+
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
+        with located(str(path)):
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if path.exists():
+                    _inspect(path, len(migrations))
+                self._writer = _connect(path)
+                _migrate(self._writer, migrations)
+                self._reader = _connect(path)
+            except (OSError, sqlite3.OperationalError) as error:
+                raise HalmaError(f"cannot use it as the database: {getattr(error, 'strerror', error)}") from None
+            except sqlite3.DatabaseError as error:
+                raise HalmaError(f"the database is damaged ({error}); {_UNTOUCHED}") from None
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._waiting: list[tuple[_Write, asyncio.Future[Any]]] = []
+        self._flusher: asyncio.Task[None] | None = None
+
+    def read(self, query: str, *values: object) -> list[Any]:
+        return self._reader.execute(query, values).fetchall()
+
+    async def write(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        done: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((work, done))
+        if self._flusher is None or self._flusher.done():
+            self._flusher = asyncio.create_task(self._flush())
+        return await asyncio.shield(done)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._reader.close()
+        self._writer.close()
+
+    async def _flush(self) -> None:
+        """All that arrives during one sync goes into the next, so a slow disk costs delay but no throughput."""
+        while batch := self._waiting:
+            self._waiting = []
+            works = [work for work, _ in batch]
+            try:
+                results = await asyncio.wrap_future(self._thread.submit(self._commit, works))
+            except Exception as error:
+                for _, done in batch:
+                    done.set_exception(error)
+            else:
+                for (_, done), result in zip(batch, results, strict=True):
+                    done.set_result(result)
+
+    def _commit(self, works: list[_Write]) -> list[Any]:
+        with self._writer:
+            self._writer.execute("BEGIN IMMEDIATE")
+            return [work(self._writer) for work in works]
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path.resolve(), _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    return connection
+
+
+def _inspect(path: Path, newest: int) -> None:
+    """Refuse a file that is not ours to use, through a connection that can change nothing."""
+    path = path.resolve()
+    if not path.is_file():
+        raise HalmaError("the database must be a file")
+    # A log holds the newest pages, so it must be read. Without one, `immutable` keeps SQLite from making one.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", _BUSY_SECONDS, uri=True)) as connection:
+        owner, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if version > newest and owner in (0, APPLICATION_ID):
+            raise HalmaError(
+                f"the database has version {version}, from a newer release, and this one reads up to {newest}; "
+                + _UNTOUCHED
+            )
+        if owner != APPLICATION_ID and (owner or version or tables):
+            raise HalmaError(f"this is another program's database; {_UNTOUCHED}")
+        if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+        if version and not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'games'").fetchone():
+            raise sqlite3.DatabaseError("the table of games is missing")
+
+
+def _migrate(connection: sqlite3.Connection, migrations: Sequence[Sequence[str]]) -> None:
+    _use_log(connection)
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        for number, statements in enumerate(migrations[version:], version + 1):
+            for statement in statements:
+                connection.execute(statement)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {number}")
+
+
+def _use_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for this lock, which two first runs at once both want."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

@@ -1,0 +1,61 @@
+"""A puzzle half played. The page keeps the moves, and learns here where they lead."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from halma.rules.cells import Cell, Cells, cell_name, neighbours
+from halma.rules.move import Route, parse_route, route_text
+from halma.rules.puzzle import Puzzle
+from halma.web.views import names
+
+
+@dataclass(frozen=True)
+class Attempt:
+    puzzle: Puzzle
+    routes: tuple[Route, ...]
+    counters: Cells
+
+    @staticmethod
+    def of(puzzle: Puzzle, moves: list[str]) -> Attempt:
+        counters = puzzle.replay(moves)[-1]
+        return Attempt(puzzle, tuple(map(parse_route, moves)), counters)
+
+    def after(self, move: str) -> Attempt:
+        """Captures are entered hop by hop, since their route matters. Hops of one counter in a row are one move."""
+        route = parse_route(move)
+        counters = self.puzzle.play(self.counters, route)
+        if self.puzzle.family == "transfer":
+            route = self.puzzle.terrain(self.counters).shortest(route)
+        elif route[0] == self._chain_end and not self._is_step(route):
+            return Attempt(self.puzzle, (*self.routes[:-1], self.routes[-1] + route[1:]), counters)
+        return Attempt(self.puzzle, (*self.routes, route), counters)
+
+    @property
+    def is_solved(self) -> bool:
+        return self.puzzle.is_solved(self.counters)
+
+    def view(self) -> dict[str, Any]:
+        legal = [] if self.is_solved else [route for start in sorted(self.counters) for route in self._routes(start)]
+        goes_on = [route[0] for route in legal if route[0] == self._chain_end and not self._is_step(route)]
+        return {
+            "moves": [route_text(route) for route in self.routes],
+            "counters": names(self.counters),
+            "legal": [route_text(route) for route in legal],
+            "chain": cell_name(goes_on[0]) if goes_on else None,
+            "solved": self.is_solved,
+        }
+
+    @property
+    def _chain_end(self) -> Cell | None:
+        is_open = self.puzzle.family == "capture" and self.routes and not self._is_step(self.routes[-1])
+        return self.routes[-1][-1] if is_open else None
+
+    def _is_step(self, route: Route) -> bool:
+        return route[1] in neighbours(route[0], self.puzzle.board, self.puzzle.dirs)
+
+    def _routes(self, start: Cell) -> list[Route]:
+        puzzle = self.puzzle
+        routes = list(puzzle.terrain(self.counters).routes(start).values())
+        return routes if puzzle.family == "transfer" else [route for route in routes if len(route) == 2]

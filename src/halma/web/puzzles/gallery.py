@@ -1,0 +1,39 @@
+"""The gallery of `gallery.toml`. Its pars are labels that the tests prove; no search reads them."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from halma.formats.puzzle_file import puzzle_from_keys
+from halma.rules.puzzle import Puzzle
+from halma.rules.puzzle_names import named_puzzle
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """`par` is the fewest moves, or None for a puzzle that cannot be done."""
+
+    slug: str
+    title: str
+    grade: str
+    par: int | None
+    note: str
+    puzzle: Puzzle
+
+
+@cache
+def gallery() -> dict[str, Exhibit]:
+    entries = tomllib.loads((files(__package__) / "gallery.toml").read_text(encoding="utf-8"))
+    return {slug: _exhibit(slug, entry) for slug, entry in entries.items()}
+
+
+def exhibit_of(puzzle: Puzzle) -> Exhibit | None:
+    return next((exhibit for exhibit in gallery().values() if exhibit.puzzle == puzzle), None)
+
+
+def _exhibit(slug: str, entry: dict[str, Any]) -> Exhibit:
+    given = entry["puzzle"]
+    puzzle = named_puzzle(given) if isinstance(given, str) else puzzle_from_keys(given)
+    return Exhibit(slug, entry["title"], entry["grade"], entry.get("par"), entry.get("note", ""), puzzle)

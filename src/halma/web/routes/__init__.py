@@ -1,0 +1,1 @@
+"""The HTTP interface. Routes parse, check who is asking, call and answer."""

@@ -1,0 +1,63 @@
+"""Positions and the engine's view of them. Nothing here is stored."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from halma.errors import HalmaError
+from halma.rules.position import Position
+from halma.web import limits, views
+from halma.web.games.table import Ending
+from halma.web.routes.common import COSTLY, Json, SearchStream, TheSite
+
+router = APIRouter(prefix="/api/analysis")
+
+
+class Setting(BaseModel):
+    rules: str = "halma"
+    position: str | None = None
+
+    def start(self) -> Position:
+        return Position.start(self.rules) if self.position is None else Position.parse(self.position, self.rules)
+
+
+class Step(Setting):
+    move: str | None = None
+
+
+class Lines(Setting):
+    time: float = Field(3, gt=0, le=limits.ANALYSIS_SECONDS)
+    lines: int = Field(3, ge=1, le=10)
+
+
+class Review(Setting):
+    moves: list[str] = Field(min_length=1, max_length=limits.PLIES)
+    time: float = Field(0.2, gt=0, le=limits.ANALYSIS_SECONDS)
+
+
+@router.post("/position")
+async def position(body: Step) -> Json:
+    """A position, or with `move` the one after it. To ask why a move is illegal is no error."""
+    shown, move = body.start(), None
+    if body.move is not None:
+        try:
+            move = shown.check(body.move)
+        except HalmaError as error:
+            return {"refused": str(error)}
+        shown = shown.play(move)
+    return views.position_view(shown, Ending.of(shown)) | {"move": move and str(move)}
+
+
+@router.post("/lines", dependencies=[COSTLY])
+async def lines(body: Lines, site: TheSite) -> SearchStream:
+    game = {"rules": body.rules, "start": str(body.start()), "moves": []}
+    site.pool.analysis.check_room()
+    return SearchStream(site.pool.analysis.start("analyse", **game, time=body.time, lines=body.lines))
+
+
+@router.post("/review", dependencies=[COSTLY])
+async def review(body: Review, site: TheSite) -> SearchStream:
+    """`time` is for each ply, and shrinks for a game that would take too long in all."""
+    game = {"rules": body.rules, "start": str(body.start()), "moves": body.moves}
+    site.pool.analysis.check_room()
+    seconds = min(body.time, limits.REVIEW_SECONDS / len(body.moves))
+    return SearchStream(site.pool.analysis.start("review", **game, time=seconds))

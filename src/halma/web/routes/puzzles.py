@@ -1,0 +1,109 @@
+"""Puzzles: the gallery, the editor's puzzles, playing one, and the solver."""
+
+from dataclasses import replace
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from halma.errors import HalmaError
+from halma.formats.files import decode
+from halma.formats.puzzle_file import puzzle_from_keys, puzzle_keys, read_puzzle, write_puzzle
+from halma.rules.puzzle import Puzzle
+from halma.web import limits
+from halma.web.guard import Visitor
+from halma.web.puzzles.attempt import Attempt
+from halma.web.puzzles.codes import code_of, puzzle_of
+from halma.web.puzzles.gallery import exhibit_of, gallery
+from halma.web.routes.common import COSTLY, Json, SearchStream, TheSite, TheVisitor
+from halma.web.site import Site
+from halma.web.views import names
+
+router = APIRouter(prefix="/api/puzzles")
+
+
+class Moves(BaseModel):
+    moves: list[str] = Field([], max_length=limits.PUZZLE_MOVES)
+
+
+class Play(Moves):
+    move: str | None = None
+    own: bool = False  # played without the solver's help, so that it may be a personal best
+
+
+class Solve(Moves):
+    time: float = Field(10, gt=0, le=limits.SOLVE_SECONDS)
+
+
+def _view(puzzle: Puzzle, site: Site, visitor: Visitor) -> Json:
+    exhibit, code = exhibit_of(puzzle), code_of(puzzle)
+    return {
+        "link": exhibit.slug if exhibit else code,
+        "title": exhibit.title if exhibit else puzzle.name or f"A {puzzle.family} puzzle",
+        "grade": exhibit and exhibit.grade,
+        "par": exhibit and exhibit.par,
+        "note": exhibit.note if exhibit else "",
+        "best": site.bests.of(code) if visitor.is_owner else None,
+        **{key: getattr(puzzle, key) for key in ("family", "dirs", "steps", "width", "height")},
+        "cells": names(puzzle.board),
+        "start": names(puzzle.start),
+        "goal": puzzle.goal and names(puzzle.goal),
+    }
+
+
+@router.get("")
+async def listing(site: TheSite, visitor: TheVisitor) -> Json:
+    return {"puzzles": [_view(exhibit.puzzle, site, visitor) for exhibit in gallery().values()]}
+
+
+@router.post("")
+async def from_keys(keys: dict[str, Any], site: TheSite, visitor: TheVisitor) -> Json:
+    """Check a puzzle, given by the keys of its file, and give it a link. Nothing is stored."""
+    return _view(puzzle_from_keys(keys), site, visitor)
+
+
+@router.post("/read", dependencies=[COSTLY])
+async def from_file(request: Request, site: TheSite, visitor: TheVisitor) -> Json:
+    return _view(read_puzzle(decode(await request.body())), site, visitor)
+
+
+@router.post("/prepare")
+async def prepare(site: TheSite) -> Json:
+    """A page that may soon want the solver has it loaded meanwhile."""
+    site.pool.puzzles.prepare()
+    return {}
+
+
+@router.get("/{link}")
+async def show(link: str, site: TheSite, visitor: TheVisitor) -> Json:
+    return _view(puzzle_of(link), site, visitor)
+
+
+@router.get("/{link}/file")
+async def export(link: str) -> Response:
+    headers = {"Content-Disposition": 'attachment; filename="puzzle.toml"'}
+    return Response(write_puzzle(puzzle_of(link)), media_type="text/plain", headers=headers)
+
+
+@router.post("/{link}/play")
+async def play(link: str, body: Play, site: TheSite, visitor: TheVisitor) -> Json:
+    attempt = Attempt.of(puzzle_of(link), body.moves)
+    if body.move is not None:
+        try:
+            attempt = attempt.after(body.move)
+        except HalmaError as error:
+            return attempt.view() | {"refused": str(error)}
+    if attempt.is_solved and body.own and visitor.is_owner:
+        await site.bests.note(code_of(attempt.puzzle), len(attempt.routes))
+    return attempt.view()
+
+
+@router.post("/{link}/solve", dependencies=[COSTLY])
+async def solve(link: str, body: Solve, site: TheSite, visitor: TheVisitor) -> SearchStream:
+    """Search from the position that `moves` lead to."""
+    if not visitor.is_owner and body.time > limits.GUEST_SOLVE_SECONDS:
+        raise HalmaError(f"a guest's search may take at most {limits.GUEST_SOLVE_SECONDS} seconds")
+    attempt = Attempt.of(puzzle_of(link), body.moves)
+    keys = puzzle_keys(replace(attempt.puzzle, start=attempt.counters))
+    site.pool.puzzles.check_room()
+    return SearchStream(site.pool.puzzles.start("solve", puzzle=keys, time=body.time))

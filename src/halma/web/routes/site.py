@@ -1,0 +1,33 @@
+"""What every page may ask about the server itself."""
+
+from fastapi import APIRouter
+
+import halma
+from halma.engine.levels import LEVELS
+from halma.rules.ruleset import PRESETS
+from halma.web import limits, views
+from halma.web.routes.common import Json, TheSite, TheVisitor
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/site")
+async def about(site: TheSite, visitor: TheVisitor) -> Json:
+    return {
+        "version": halma.__version__,
+        "owner": visitor.is_owner,
+        "engine_ready": site.pool.moves.is_ready,
+        "address_for_friends": site.addresses.for_friends if visitor.is_owner else None,
+        "solve_seconds": limits.SOLVE_SECONDS if visitor.is_owner else limits.GUEST_SOLVE_SECONDS,
+        "levels": list(LEVELS),
+        "presets": [views.rules_view(rules) for rules in PRESETS.values()],
+    }
+
+
+@router.delete("/searches/{search}")
+async def stop_search(search: str, site: TheSite) -> Json:
+    """Only who began a search knows its id. Its stream then ends with the best so far."""
+    for lane in site.pool.lanes:
+        if search in lane.searches:
+            lane.searches[search].stop()
+    return {}

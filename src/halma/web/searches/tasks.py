@@ -1,0 +1,81 @@
+"""What a worker can be asked to do. Arguments and results are JSON; Numba loads when a task needs it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import psutil
+
+import halma
+from halma.engine import Engine
+from halma.engine.levels import STRONGEST
+from halma.engine.review import review
+from halma.formats.puzzle_file import puzzle_from_keys
+from halma.rules.game import Game
+from halma.web import limits
+
+Json: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Control:
+    stop: threading.Event
+    report: Callable[[Json], None]
+
+
+def _game(rules: str, start: str, moves: list[str]) -> Game:
+    game = Game(rules, start)
+    for move in moves:
+        game.push(move)
+    return game
+
+
+def _warm_engine(_: Control) -> None:
+    Engine.warm_up()
+
+
+def _move(control: Control, level: int = STRONGEST, time: float | None = None, **game: Any) -> Json:
+    return {"move": str(Engine(level).best(_game(**game), time=time, stop=control.stop).move)}
+
+
+def _analyse(control: Control, time: float, lines: int, **game: Any) -> Json:
+    found = Engine().best(
+        _game(**game), time=time, lines=lines, stop=control.stop, report=lambda so_far: control.report(so_far.to_json())
+    )
+    return found.to_json()
+
+
+def _review(control: Control, time: float, **game: Any) -> Json:
+    played = _game(**game)
+    for ply in review(played, time=time, stop=control.stop):
+        control.report(ply.to_json())
+    return {"complete": not control.stop.is_set()}
+
+
+def _warm_solver(_: Control) -> None:
+    for name in ("transfer,size=5,army=22", "capture,size=5,army=333,dirs=4"):
+        halma.solve(name, threads=1)
+
+
+def _solve(control: Control, puzzle: Json, time: float) -> Json:
+    def report(progress: Any) -> None:
+        control.report({key: getattr(progress, key) for key in ("lower_bound", "best", "positions", "seconds")})
+
+    # Two solves may run at once, and games go on beside them.
+    memory = min(limits.SOLVE_MEGABYTES, psutil.virtual_memory().available >> 22)
+    threads = max(1, (psutil.cpu_count() or 1) // 2)
+    result = halma.solve(
+        puzzle_from_keys(puzzle), time=time, memory=memory, threads=threads, stop=control.stop, report=report
+    )
+    return dict(result.to_json())
+
+
+TASKS: dict[str, Callable[..., Json | None]] = {
+    "warm_engine": _warm_engine,
+    "move": _move,
+    "analyse": _analyse,
+    "review": _review,
+    "warm_solver": _warm_solver,
+    "solve": _solve,
+}

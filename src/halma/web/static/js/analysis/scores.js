@@ -1,0 +1,35 @@
+/** The engine's scores, which count the moves by which the mover's side is ahead. */
+
+import { colour } from "../words.js";
+
+/** @import { Rules } from "../types.js" */
+
+const DECIDED = 100;
+
+/**
+ * With two sides a score is shown for the first, as in chess. With four, each has only its own.
+ * @param {Rules} rules
+ * @param {string} mover
+ * @param {number} score
+ */
+export const forFirstSide = ({ sides }, mover, score) =>
+  sides.length > 2 || sides[0].includes(mover) ? score : -score;
+
+/** @param {number} score */
+export function signed(score) {
+  const size = Math.abs(score) >= DECIDED ? "∞" : Math.abs(score).toFixed(1);
+  return size === "0.0" ? size : (score > 0 ? "+" : "−") + size;
+}
+
+/**
+ * @param {Rules} rules
+ * @param {string} mover
+ * @param {number} score
+ */
+export function leadInWords({ sides }, mover, score) {
+  const isOwn = score > 0 || sides.length > 2;
+  const side = colour(sides.find((each) => each.includes(mover) === isOwn) ?? mover);
+  const way = isOwn && score < 0 ? "behind" : "ahead";
+  if (Math.abs(score) >= DECIDED) return `${side}: a forced ${way === "ahead" ? "win" : "loss"}`;
+  return Math.abs(score) < 0.05 ? "Level" : `${side} ${way} by ${Math.abs(score).toFixed(1)} moves`;
+}

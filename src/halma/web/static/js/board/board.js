@@ -1,0 +1,223 @@
+/** The board widget. It knows no rules: it shows what it is told, and reports what the user does. */
+
+import { fill, h, s } from "../ui/dom.js";
+import { colour, spoken } from "../words.js";
+import { Cursor } from "./cursor.js";
+import * as draw from "./drawing.js";
+import { Geometry } from "./geometry.js";
+import { paint } from "./paint.js";
+import { Pieces } from "./pieces.js";
+
+/** @import { Counters, Invariant } from "../types.js" */
+/** @import { Point, Shape } from "./geometry.js" */
+
+/**
+ * @typedef {object} Marks
+ * @property {string[]} last the route of the last move
+ * @property {string | null} selected
+ * @property {Map<string, string>} reach the move to each cell that the selected counter can reach
+ * @property {string[]} pointed the route to the cell under the pointer or cursor
+ * @property {{ route: string[], kind: string }[]} arrows
+ * @property {string[]} ringed
+ * @property {Invariant | null} invariant
+ *
+ * @typedef {object} Handler
+ * @property {(cell: string) => void} choose a click, a tap, Enter or Space
+ * @property {(cell: string) => boolean} [grab] whether a press on this cell begins a drag
+ * @property {(from: string, point: Point) => void} [drag]
+ * @property {(from: string, to: string | undefined) => void} [drop]
+ * @property {(cell: string | undefined) => void} [point]
+ * @property {(key: string) => boolean} [key] whether it used the key
+ * @property {() => string[]} [likely] the cells that a finger near them probably meant
+ */
+
+const DRAG_PIXELS = 6;
+const FINGER_PIXELS = 20;
+
+export class Board {
+  /** @type {Handler} */
+  handler = { choose() {} };
+  /** @type {Marks} */
+  marks = { last: [], selected: null, reach: new Map(), pointed: [], arrows: [], ringed: [], invariant: null };
+  #svg = /** @type {SVGSVGElement} */ (s("svg", { role: "presentation" }));
+  #under = s("g");
+  #over = s("g");
+  #label;
+  #hasSeats;
+  /** @type {{ cell: string, x: number, y: number, grabbed: boolean, dragged: boolean } | null} */
+  #press = null;
+
+  /**
+   * @param {Shape} shape
+   * @param {{ label?: string, turned?: boolean, hasSeats?: boolean }} [options]
+   */
+  constructor(shape, { label = "Board", turned = false, hasSeats = true } = {}) {
+    this.#label = label;
+    this.#hasSeats = hasSeats;
+    this.element = h("div.board", this.#svg);
+    this.geometry = new Geometry(shape, turned);
+    this.pieces = new Pieces(this.geometry);
+    this.cursor = new Cursor(this.geometry, label, undefined);
+    this.#draw();
+    this.#listen();
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {boolean} [turned]
+   */
+  reshape(shape, turned = this.geometry.turned) {
+    const { counters } = this.pieces;
+    const { cell, hasFocus } = this.cursor;
+    this.geometry = new Geometry(shape, turned);
+    this.pieces = new Pieces(this.geometry);
+    this.cursor = new Cursor(this.geometry, this.#label, cell);
+    this.#draw();
+    this.show(counters);
+    this.cursor.moveTo(this.cursor.cell, hasFocus);
+  }
+
+  turn() {
+    this.reshape(this.geometry.shape, !this.geometry.turned);
+  }
+
+  /**
+   * @param {Counters} counters
+   * @param {Partial<Marks>} [marks]
+   */
+  show(counters, marks = {}) {
+    this.pieces.set(counters);
+    this.mark(marks);
+  }
+
+  /**
+   * @param {string[]} route
+   * @param {boolean} [animated]
+   */
+  async play(route, animated = true) {
+    if (!route.length) return;
+    const moving = this.pieces.move(route, animated);
+    this.mark({ last: route, arrows: [] });
+    await moving;
+  }
+
+  /** @param {Partial<Marks>} changes */
+  mark(changes) {
+    const { geometry } = this;
+    const { last, selected, reach, pointed, arrows, ringed, invariant } = Object.assign(this.marks, changes);
+    const counters = this.pieces.counters;
+    const painted = invariant && paint(geometry, invariant, counters);
+    const shown = [...arrows, { route: pointed, kind: "pointed" }].filter(({ route }) => route.length);
+    fill(
+      this.#under,
+      painted?.colours ?? draw.trail(geometry, last),
+      draw.tiles(geometry, "selected", [...(selected ? [selected] : []), ...pointed.slice(-1)]),
+      draw.circles(geometry, "reach", [...reach.keys()], 7),
+    );
+    fill(
+      this.#over,
+      draw.circles(geometry, "ring", ringed, 18),
+      shown.map(({ route, kind }) => draw.arrow(geometry, route, kind)),
+      painted?.numbers,
+    );
+    this.cursor.name((cell) => this.#describe(cell, counters), selected);
+  }
+
+  /**
+   * @param {string} cell
+   * @param {Counters} counters
+   */
+  #describe(cell, counters) {
+    if (!this.geometry.cells.has(cell)) return `${cell}, cut out`;
+    const { reach, invariant, ringed } = this.marks;
+    const [seat, move] = [counters.get(cell), reach.get(cell)];
+    const facts = [
+      seat ? `${this.#hasSeats ? colour(seat) : "a"} counter` : "empty",
+      ringed.includes(cell) && "ringed",
+      move && `reachable: ${spoken(move)}`,
+      this.geometry.shape.regions.find((region) => region.cells.includes(cell))?.name,
+      invariant && cell in invariant.values && `marked ${invariant.values[cell]}`,
+    ];
+    return [cell, ...facts.filter(Boolean)].join(", ");
+  }
+
+  #draw() {
+    const { geometry } = this;
+    const box = draw.viewBox(geometry, geometry.margin);
+    const [, , width, height] = box.split(" ").map(Number);
+    this.#svg.setAttribute("viewBox", box);
+    this.element.style.setProperty("--aspect", String(width / height));
+    const layers = [...draw.ground(geometry), draw.lettering(geometry), this.#under, this.pieces.layer, this.#over];
+    fill(this.#svg, s("g", { "aria-hidden": "true" }, layers), this.cursor.layer);
+    this.mark({});
+  }
+
+  #listen() {
+    const box = this.element;
+    box.addEventListener("pointerdown", (event) => this.#down(event));
+    box.addEventListener("pointermove", (event) => this.#move(event));
+    box.addEventListener("pointerup", (event) => this.#up(event, this.#cellAt(event)));
+    box.addEventListener("pointercancel", (event) => this.#up(event, undefined));
+    box.addEventListener("pointerleave", () => this.handler.point?.(undefined));
+    box.addEventListener("keydown", (event) => this.#key(event));
+    // A finger on a counter drags it; anywhere else it scrolls the page.
+    box.addEventListener("touchstart", (event) => this.#press?.grabbed && event.preventDefault(), { passive: false });
+    // The mouse leaves the focus alone, so the arrow keys go on stepping through the game.
+    box.addEventListener("mousedown", (event) => event.preventDefault());
+    // A screen reader clicks with no pointer.
+    box.addEventListener("click", ({ detail, target }) => {
+      if (detail === 0 && target instanceof SVGElement && target.dataset.cell) this.handler.choose(target.dataset.cell);
+    });
+  }
+
+  /** @param {PointerEvent} event */
+  #pointAt({ clientX, clientY }) {
+    return new DOMPoint(clientX, clientY).matrixTransform(this.#svg.getScreenCTM()?.inverse());
+  }
+
+  /** @param {PointerEvent} event */
+  #cellAt(event) {
+    const point = this.#pointAt(event);
+    const likely = event.pointerType === "touch" ? (this.handler.likely?.() ?? []) : [];
+    const cellPixels = this.element.clientWidth / this.geometry.shape.width;
+    return this.geometry.nearest(point, likely, FINGER_PIXELS / cellPixels) ?? this.geometry.cellUnder(point);
+  }
+
+  /** @param {PointerEvent} event */
+  #down(event) {
+    const cell = this.#cellAt(event);
+    if (!cell || event.button !== 0 || !event.isPrimary) return;
+    const grabbed = this.handler.grab?.(cell) ?? false;
+    this.#press = { cell, x: event.clientX, y: event.clientY, grabbed, dragged: false };
+    this.element.setPointerCapture(event.pointerId);
+  }
+
+  /** @param {PointerEvent} event */
+  #move(event) {
+    const press = event.isPrimary ? this.#press : null;
+    if (press?.grabbed) press.dragged ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > DRAG_PIXELS;
+    if (press?.dragged) this.handler.drag?.(press.cell, this.#pointAt(event));
+    this.handler.point?.(this.#cellAt(event));
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @param {string | undefined} cell
+   */
+  #up(event, cell) {
+    const press = this.#press;
+    if (!press || !event.isPrimary) return;
+    this.#press = null;
+    if (press.dragged) this.handler.drop?.(press.cell, cell);
+    else if (cell) this.handler.choose(press.grabbed ? press.cell : cell);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter" || event.key === " ") this.handler.choose(this.cursor.cell);
+    else if (this.cursor.follow(event.key) || this.handler.key?.(event.key)) this.handler.point?.(this.cursor.cell);
+    else return;
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,162 @@
+/** Choosing a move on a board by click, drag or keyboard, from the legal moves that the server gave. */
+
+import { routeOf } from "../notation.js";
+import { h } from "../ui/dom.js";
+import { announce, toast } from "../ui/notices.js";
+import { colour } from "../words.js";
+
+/** @import { Board } from "./board.js" */
+/** @import { Point } from "./geometry.js" */
+
+export class Picker {
+  #board;
+  #onMove;
+  /** @type {string[]} */
+  #legal = [];
+  /** @type {string | null} whose counters may be picked */
+  #seat = null;
+  #whyNot = "";
+  /** A press picks a counter at once, and its release must not put it down again. */
+  #isFreshPick = false;
+
+  /**
+   * @param {Board} board
+   * @param {(move: string, dropped: boolean) => unknown} onMove gets illegal tries too, to ask the server why
+   */
+  constructor(board, onMove) {
+    this.#board = board;
+    this.#onMove = onMove;
+    board.handler = this;
+  }
+
+  /**
+   * @param {string} seat
+   * @param {string[]} legal
+   * @param {string | null} [selected]
+   */
+  offer(seat, legal, selected = null) {
+    const isSame = seat === this.#seat && String(legal) === String(this.#legal);
+    [this.#seat, this.#legal] = [seat, legal];
+    if (!isSame) this.#select(selected);
+  }
+
+  /** @param {string} [whyNot] what to tell somebody who tries */
+  close(whyNot = "") {
+    [this.#seat, this.#legal, this.#whyNot] = [null, [], whyNot];
+    this.#select(null);
+  }
+
+  /** @param {string} cell */
+  choose(cell) {
+    const { selected } = this.#board.marks;
+    const owner = this.#board.pieces.counters.get(cell);
+    if (this.#isFreshPick) this.#isFreshPick = false;
+    else if (this.#isOwn(cell)) this.#pick(cell === selected ? null : cell);
+    else if (selected) this.#try(selected, cell, false);
+    else if (owner && this.#seat) toast(`${cell} is ${colour(owner)}'s counter, and ${colour(this.#seat)} is to move`);
+    else if (owner && this.#whyNot) toast(this.#whyNot);
+  }
+
+  /** @param {string} cell */
+  grab(cell) {
+    this.#isFreshPick = this.#isOwn(cell) && cell !== this.#board.marks.selected;
+    if (this.#isFreshPick) this.#pick(cell);
+    return this.#isOwn(cell);
+  }
+
+  /**
+   * @param {string} from
+   * @param {Point} point
+   */
+  drag(from, point) {
+    if (from === this.#board.marks.selected) this.#board.pieces.hold(from, point);
+  }
+
+  /**
+   * @param {string} from
+   * @param {string | undefined} to
+   */
+  drop(from, to) {
+    this.#isFreshPick = false;
+    this.#board.pieces.settle(from);
+    if (to && to !== from && from === this.#board.marks.selected) this.#try(from, to, true);
+  }
+
+  /** @param {string | undefined} cell */
+  point(cell) {
+    const { reach, pointed } = this.#board.marks;
+    const route = routeOf(reach.get(cell ?? "") ?? "pass");
+    this.#board.element.classList.toggle("pointing", route.length > 0 || this.#isOwn(cell ?? ""));
+    if (String(route) !== String(pointed)) this.#board.mark({ pointed: route });
+  }
+
+  /** @param {string} key */
+  key(key) {
+    if (key === "Escape") this.#pick(null);
+    else if (/^[np]$/i.test(key)) this.#cycle(key.toLowerCase() === "n" ? 1 : -1);
+    else return false;
+    return true;
+  }
+
+  likely() {
+    return [
+      ...this.#board.marks.reach.keys(),
+      ...[...this.#board.pieces.counters.keys()].filter((c) => this.#isOwn(c)),
+    ];
+  }
+
+  /**
+   * Take the cursor to the next cell in reach, or with nothing picked to the next counter that can move.
+   * @param {number} way
+   */
+  #cycle(way) {
+    const { marks, cursor } = this.#board;
+    const starts = new Set(this.#legal.flatMap((move) => routeOf(move).slice(0, 1)));
+    const cells = [...(marks.selected ? marks.reach.keys() : starts)];
+    const index = cells.indexOf(cursor.cell);
+    const next = cells.at(index < 0 ? Math.min(way, 0) : (index + way) % cells.length);
+    if (next) cursor.moveTo(next);
+  }
+
+  /** @param {string} cell */
+  #isOwn(cell) {
+    return this.#board.pieces.counters.get(cell) === this.#seat;
+  }
+
+  /** @param {string | null} cell */
+  #pick(cell) {
+    this.#select(cell);
+    toast(null);
+    const reach = [...this.#board.marks.reach.keys()];
+    announce(cell ? `Picked ${cell}. It can reach ${reach.join(", ") || "no cell"}.` : "Put down.");
+  }
+
+  /** @param {string | null} cell */
+  #select(cell) {
+    const moves = this.#legal.filter((move) => routeOf(move)[0] === cell);
+    const reach = new Map(moves.map((move) => [routeOf(move).at(-1) ?? "", move]));
+    this.#board.mark({ selected: cell, reach, pointed: [] });
+  }
+
+  /**
+   * @param {string} from
+   * @param {string} to
+   * @param {boolean} dropped
+   */
+  #try(from, to, dropped) {
+    const move = this.#board.marks.reach.get(to) ?? `${from}-${to}`;
+    this.#select(null);
+    this.#onMove(move, dropped);
+  }
+}
+
+/** @param {string} key */
+const kbd = (key) => h("kbd", key);
+
+/** Shown while the board has the keyboard's focus. */
+export const keyHelp = () =>
+  h(
+    "p.key-help",
+    [kbd("Arrows"), " move, ", kbd("Enter"), " picks and plays, ", kbd("N"), " and ", kbd("P")],
+    [" go to the next and previous choice, ", kbd("Esc"), " puts down."],
+  );

@@ -1,0 +1,37 @@
+/** The moves of a game as a table with a row for each turn. */
+
+import { brief } from "../notation.js";
+import { fill, h, reveal } from "../ui/dom.js";
+import { colour, spoken } from "../words.js";
+
+/** @import { Table } from "./table.js" */
+
+/**
+ * @param {HTMLElement} box
+ * @param {Table} table
+ */
+export function showMoves(box, table) {
+  const { moves, movers, first_turn, seats } = table.game;
+  const letters = Object.keys(seats);
+  const shown = table.past ?? moves.length;
+  /** @type {Record<string, HTMLElement>[]} */
+  const turns = [];
+  moves.forEach((move, ply) => {
+    const seat = movers[ply];
+    if (ply === 0 || seat <= movers[ply - 1]) turns.push({});
+    // The stepper and the arrow keys serve the keyboard, so hundreds of moves need no stop for Tab.
+    const roles = { type: "button", tabindex: "-1", title: move, "aria-label": `${colour(seat)}: ${spoken(move)}` };
+    const state = { "aria-current": ply + 1 === shown && "step", onclick: () => table.lookBack(ply + 1) };
+    turns[turns.length - 1][seat] = h("button.move", roles, state, brief(move));
+  });
+  box.style.setProperty("--seats", String(letters.length));
+  fill(
+    box,
+    turns.map((turn, index) =>
+      h("div.turn", h("span.number", first_turn + index), ...letters.map((seat) => turn[seat] ?? h("span"))),
+    ),
+    !moves.length &&
+      h("p.note", "Bring all your counters to the opposite corner. ", h("a", { href: "/learn" }, "How to move")),
+  );
+  reveal(box, box.querySelector("button[aria-current]"));
+}

@@ -1,0 +1,44 @@
+/** The links to a game: one for each friend's seat, and one to watch by. */
+
+import { button, linkField } from "../ui/controls.js";
+import { dialog, publicUrl, reachNote } from "../ui/dialogs.js";
+import { fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { colour } from "../words.js";
+
+/** @import { Site } from "../types.js" */
+/** @import { Table } from "./table.js" */
+
+/**
+ * @param {Site} site
+ * @param {Table} table
+ */
+export function share(site, table) {
+  const { game, seats } = table;
+  const address = publicUrl(site, `/game/${game.id}`);
+  const links = h("div.stack");
+
+  /** @param {string} seat */
+  function invitation(seat) {
+    const { name } = game.seats[seat];
+    const label = `Link to play ${colour(seat)}${name && ` (${name})`}`;
+    const token = seats.friends.get(seat);
+    const renew = () => seats.renew(seat, "friends").then(draw);
+    const again = button(".text-button", renew, `Make a new link for ${colour(seat)}; the old one stops working`);
+    return h("div", token && linkField(label, `${address}#${token}`), again);
+  }
+
+  function draw() {
+    const friends = Object.keys(game.seats).filter((seat) => game.seats[seat].kind === "friend");
+    fill(links, site.owner && friends.map(invitation), linkField("Link to watch", `${address}#watch`));
+  }
+
+  draw();
+  const record = h(
+    "a.button",
+    { href: `/api/games/${game.id}/record`, download: "" },
+    icon("download"),
+    "Export record",
+  );
+  dialog("Share this game", links, reachNote(site), h("div.buttons", record));
+}

@@ -1,0 +1,66 @@
+/** Loads the page that the address names. Links are plain links, so each page starts afresh. */
+
+import { Refusal, get } from "./api.js";
+import { remember } from "./memory.js";
+import { iconButton } from "./ui/controls.js";
+import { byId, h } from "./ui/dom.js";
+import { sentence, toast } from "./ui/notices.js";
+
+/** @import { Page, Site } from "./types.js" */
+
+/** @type {Record<string, () => Promise<{ page: Page }>>} */
+const PAGES = {
+  home: () => import("./pages/home.js"),
+  game: () => import("./pages/game.js"),
+  games: () => import("./pages/games.js"),
+  learn: () => import("./pages/learn.js"),
+  puzzles: () => import("./pages/puzzles.js"),
+  puzzle: () => import("./pages/puzzle.js"),
+  editor: () => import("./pages/editor.js"),
+  analysis: () => import("./pages/analysis.js"),
+  setup: () => import("./pages/setup.js"),
+};
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  remember("theme", dataset.theme);
+}
+
+/** @param {string} name */
+function markInMenu(name) {
+  for (const link of document.querySelectorAll(`nav a[data-pages~="${name}"]`)) {
+    link.setAttribute("aria-current", "page");
+  }
+}
+
+async function open() {
+  const [, first, argument = ""] = location.pathname.split("/");
+  const name = first || "home";
+  const main = byId("page");
+  markInMenu(name);
+  try {
+    /** @type {[Site, { page: Page }]} */
+    const [site, { page }] = await Promise.all([get("/site"), PAGES[name]()]);
+    byId("games-link").hidden = !site.owner;
+    await page({ main, site, argument: decodeURIComponent(argument), query: new URLSearchParams(location.search) });
+  } catch (error) {
+    main.replaceChildren(
+      h(
+        "div.card.dead-end",
+        h("h1", "This page cannot be shown"),
+        h("p", sentence(error)),
+        h("a.button", { href: "/" }, "Back to the start"),
+      ),
+    );
+  }
+}
+
+document.querySelector(".top")?.append(iconButton("theme", "Switch between light and dark", switchTheme));
+// Whatever the server refuses is told to the user here, so no action needs a handler of its own.
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refusal) event.preventDefault();
+  toast(event.reason);
+});
+await open();

@@ -1,0 +1,66 @@
+/** Reading and writing the text forms. Nothing here knows what is legal. */
+
+/** @import { Counters } from "./types.js" */
+
+export const FILES = "abcdefghijklmnop";
+
+/**
+ * @param {number} file
+ * @param {number} rank both from 0
+ */
+export const cellAt = (file, rank) => `${FILES[file]}${rank + 1}`;
+
+/** @param {string} cell */
+export const coordinates = (cell) => [FILES.indexOf(cell[0]), Number(cell.slice(1)) - 1];
+
+/** @param {number} count */
+export const range = (count) => [...Array(count).keys()];
+
+/**
+ * The cells of a rectangle, rank by rank.
+ * @param {number} width
+ * @param {number} height
+ */
+export const grid = (width, height) => range(height).map((rank) => range(width).map((file) => cellAt(file, rank)));
+
+/** @param {string} move */
+export const routeOf = (move) => (move === "pass" ? [] : move.split("-"));
+
+/**
+ * A move by its start and end alone.
+ * @param {string} move
+ */
+export const brief = (move) => move.replace(/-.*-/, "-");
+
+/**
+ * @param {string} position
+ * @returns {Counters}
+ */
+export function countersOf(position) {
+  const ranks = position.split(" ")[0].replace(/\d+/g, (run) => ".".repeat(Number(run)));
+  const counters = new Map();
+  ranks.split("/").forEach((row, rank) => {
+    [...row].forEach((seat, file) => seat !== "." && counters.set(cellAt(file, rank), seat));
+  });
+  return counters;
+}
+
+/**
+ * @param {Counters} counters
+ * @param {number} size
+ * @param {string} mover
+ * @param {number | string} turn
+ */
+export function positionText(counters, size, mover, turn) {
+  const ranks = grid(size, size).map((row) => row.map((cell) => counters.get(cell) ?? ".").join(""));
+  return `${ranks.join("/").replace(/\.+/g, (run) => String(run.length))} ${mover} ${turn}`;
+}
+
+/**
+ * The address of a page that shows a position.
+ * @param {"analysis" | "setup"} page
+ * @param {string} rules
+ * @param {string} position
+ */
+export const positionPath = (page, rules, position) =>
+  `/${page}?${new URLSearchParams({ rules, position })}`.replaceAll("%2F", "/");

@@ -1,0 +1,196 @@
+/** Drawing a puzzle, and setting the solver on it. */
+
+import { get, post } from "../api.js";
+import { Board } from "../board/board.js";
+import { useBrush } from "../board/brush.js";
+import { range } from "../notation.js";
+import { Draft } from "../puzzle/draft.js";
+import { countersOn, puzzleShape } from "../puzzle/facts.js";
+import { SolverPanel } from "../puzzle/solver.js";
+import { button, choices, entry, field, select, toggle, tool } from "../ui/controls.js";
+import { askForFile, shareLink } from "../ui/dialogs.js";
+import { fill, h, heading } from "../ui/dom.js";
+import { announce, toast } from "../ui/notices.js";
+import { counted } from "../words.js";
+
+/** @import { Layer } from "../puzzle/draft.js" */
+/** @import { Page, Puzzle, Site } from "../types.js" */
+
+const FIRST_PUZZLE = "transfer,size=6,army=321";
+const SETTLE_MS = 250;
+const EXAMPLE = 'family = "capture"\nstart = """\noo.\n.o.\n"""';
+
+/** @type {Page} */
+export async function page({ main, site, query }) {
+  /** @param {string} name */
+  const load = (name) => get(`/puzzles/${encodeURIComponent(name.trim())}`);
+  const editor = new Editor(await load(query.get("puzzle") ?? FIRST_PUZZLE));
+  const open = (/** @type {Puzzle} */ puzzle) => editor.open(puzzle);
+  /** @param {(link: string) => unknown} action */
+  const withLink = (action) => async () =>
+    editor.draft.missing ? toast(editor.draft.missing) : action(await editor.link());
+
+  const seconds = timeLimit(site);
+  /** @param {string} link */
+  async function solve(link) {
+    const found = await editor.solver.solve(link, { time: Number(seconds.value) });
+    const href = `/puzzle/${link}#${found?.moves}`;
+    if (found) editor.solver.explain(found, Boolean(found.moves?.length) && h("a.button", { href }, "Play it out"));
+  }
+
+  const panel = h(
+    "div.panel",
+    h("div.status", heading("Puzzle editor"), editor.summary),
+    editor.form,
+    h("div.beside.section", field("Search for", seconds), button(".button.primary", withLink(solve), "Solve")),
+    editor.solver.element,
+    h(
+      "div.tools",
+      tool(
+        "play",
+        "Play",
+        withLink((link) => location.assign(`/puzzle/${link}`)),
+      ),
+      tool("trash", "Clear", () => editor.clear()),
+      tool("upload", "Import", () =>
+        askForFile("Import a puzzle", EXAMPLE, (file) => post("/puzzles/read", file).then(open)),
+      ),
+      tool(
+        "download",
+        "Export",
+        withLink((link) => h("a", { href: `/api/puzzles/${link}/file`, download: "" }).click()),
+      ),
+      tool(
+        "link",
+        "Share",
+        withLink((link) => shareLink(site, "Share this puzzle", `/puzzle/${link}`)),
+      ),
+    ),
+    entry("Open a puzzle by name", "Open by name: english, crossing…", (name) => load(name).then(open)),
+  );
+  fill(main, h("div.stage", h("div.board-box", editor.board.element), panel));
+  await post("/puzzles/prepare");
+}
+
+/** @param {Site} site */
+function timeLimit(site) {
+  /** @type {[number, string][]} */
+  const limits = [
+    [10, "10 seconds"],
+    [60, "a minute"],
+    [600, "10 minutes"],
+  ];
+  return select(
+    limits.filter(([seconds]) => seconds <= site.solve_seconds),
+    60,
+  );
+}
+
+class Editor {
+  form = h("div.stack.section");
+  summary = h("small");
+  /** @type {Layer} */
+  #layer = "start";
+  #timer = 0;
+
+  /** @param {Puzzle} puzzle */
+  constructor(puzzle) {
+    this.draft = new Draft(puzzle);
+    this.board = new Board(puzzleShape(puzzle), { hasSeats: false });
+    this.solver = new SolverPanel(this.board);
+    useBrush(
+      this.board,
+      (cell) => this.draft.layers[this.#layer].has(cell),
+      (cell, isOn) => {
+        this.draft.set(this.#layer, cell, isOn);
+        announce(`${cell} ${isOn ? "added to" : "taken from"} the ${this.#layer}.`);
+        this.#changed();
+      },
+    );
+    this.open(puzzle);
+  }
+
+  /** @param {Puzzle} puzzle */
+  open(puzzle) {
+    this.draft = new Draft(puzzle);
+    fill(this.form, this.#controls());
+    this.#changed();
+    return true;
+  }
+
+  clear() {
+    for (const cells of Object.values(this.draft.layers)) cells.clear();
+    this.#changed();
+  }
+
+  /** The puzzle's link, which also goes into the address so that a reload keeps the drawing. */
+  async link() {
+    /** @type {Puzzle} */
+    const { link } = await post("/puzzles", this.draft.keys());
+    history.replaceState(null, "", `?puzzle=${link}`);
+    return link;
+  }
+
+  #changed() {
+    const { draft } = this;
+    this.solver.clear();
+    this.board.reshape(puzzleShape(draft));
+    this.board.show(countersOn(draft.start));
+    const goal = draft.goal ? `a goal of ${counted(draft.goal.length, "cell")}` : "to leave one anywhere";
+    this.summary.textContent = draft.missing ?? `${counted(draft.start.length, "counter")}, ${goal}`;
+    clearTimeout(this.#timer);
+    if (!draft.missing) this.#timer = setTimeout(() => this.link(), SETTLE_MS);
+  }
+
+  #controls() {
+    const { draft } = this;
+    /** @param {Partial<Draft>} changes */
+    const change = (changes) => {
+      Object.assign(draft, changes);
+      this.#changed();
+    };
+    /**
+     * @param {"width" | "height" | "dirs"} key
+     * @param {number[]} values
+     */
+    function number(key, values) {
+      const onchange = () => change({ [key]: Number(box.value) });
+      const box = select(
+        values.map((value) => [value, `${value}`]),
+        draft[key],
+        { onchange },
+      );
+      return box;
+    }
+    const sizes = range(16).map((index) => index + 1);
+    const setLayer = (/** @type {string} */ layer) => (this.#layer = /** @type {Layer} */ (layer));
+    return [
+      choices(
+        "Draw",
+        [
+          ["start", "Counters"],
+          ["goal", "Goal"],
+          ["holes", "Cut out"],
+        ],
+        this.#layer,
+        setLayer,
+      ),
+      choices(
+        "Family",
+        [
+          ["transfer", "Transfer"],
+          ["capture", "Capture"],
+        ],
+        draft.family,
+        (family) => change({ family }),
+      ),
+      h(
+        "div.beside",
+        field("Files", number("width", sizes)),
+        field("Ranks", number("height", sizes)),
+        field("Directions", number("dirs", [4, 6, 8])),
+      ),
+      toggle("Allow steps as well as hops", draft.steps, (steps) => change({ steps })),
+    ];
+  }
+}

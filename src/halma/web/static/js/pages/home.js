@@ -1,0 +1,82 @@
+/** The first page: one click to a game, and the ways to everything else. */
+
+import { get } from "../api.js";
+import { Board } from "../board/board.js";
+import { shapeOf } from "../board/drawing.js";
+import { levelName, newGame, usualLevel } from "../game/new-game.js";
+import { startGame } from "../game/seats.js";
+import { gameCard } from "../game/summary.js";
+import { remember } from "../memory.js";
+import { countersOf, routeOf } from "../notation.js";
+import { button, choices } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+
+/** @import { Page, Site, Summary } from "../types.js" */
+
+// From a game between two computers.
+const SCENE = "16/4A11/2A2A10/2A1A1AAA7/A6AAAA5/7A3A4/2AA12/9B6/5BBB1B1BB3/6ABB1B5/8A7/14BB/11B4/11BBB2/11BB3/11B4";
+const SCENE_MOVE = "g9-i9-k9-i7-g5-g3-e3-e1";
+
+/** @type {Page} */
+export async function page({ main, site }) {
+  /** @type {Summary[]} */
+  const recent = site.owner ? (await get("/games?count=3")).games : [];
+  const words = h(
+    "div.stack",
+    h("h1", "Race to the far corner"),
+    h("p.lead", "Step, hop and build ladders across the board. The first to fill the opposite yard wins."),
+    site.owner ? starters(site) : h("p.notice", "You are a guest here. To play, ask your host for the link to a seat."),
+  );
+  fill(
+    main,
+    h(
+      "div.page",
+      h("section.hero", words, scene(site)),
+      h(
+        "div.cards",
+        door("/learn", "Learn", "Steps, hops and chains, in a minute."),
+        door("/puzzles", "Puzzles", "From one move to Matsuda's problem, each with a proved par."),
+        door("/analysis", "Analysis", "The engine's best lines, and where a game turned."),
+      ),
+      recent.length > 0 && [h("h2", "Recent games"), h("div.cards", recent.map(gameCard))],
+    ),
+  );
+}
+
+/** @param {Site} site */
+function starters(site) {
+  let level = usualLevel();
+  const caption = h("small");
+  /** @param {string} value */
+  function choose(value) {
+    level = Number(value);
+    remember("level", level);
+    caption.textContent = `Level ${level}: ${levelName(level)}`;
+  }
+  choose(String(level));
+  const play = () => startGame({ rules: "halma", seats: ["human", `computer:${level}`] });
+  /** @type {[string, string][]} */
+  const levels = site.levels.map((each) => [String(each), String(each)]);
+  return h(
+    "div.starters",
+    button(".button.primary.large", play, icon("computer"), "Play the computer"),
+    h("div.level", choices("The computer's level", levels, String(level), choose), caption),
+    button(".button", () => newGame(site, { opponent: "friend" }), icon("friends"), "Play a friend"),
+    button(".button", () => newGame(site), icon("options"), "New game…"),
+  );
+}
+
+/** @param {Site} site */
+function scene(site) {
+  const board = new Board(shapeOf(site.presets[0]));
+  board.show(countersOf(SCENE), { arrows: [{ route: routeOf(SCENE_MOVE), kind: "pointed" }] });
+  return h("div.scene", { inert: true }, board.element);
+}
+
+/**
+ * @param {string} href
+ * @param {string} title
+ * @param {string} text
+ */
+const door = (href, title, text) => h("a.card.door", { href }, h("strong", title, icon("next")), h("span", text));

@@ -1,0 +1,177 @@
+/** A puzzle on a board. The moves are kept here, and the server says where they lead. */
+
+import { post } from "../api.js";
+import { Board } from "../board/board.js";
+import { Picker } from "../board/picker.js";
+import { brief, routeOf } from "../notation.js";
+import { pause } from "../ui/dom.js";
+import { announce, toast } from "../ui/notices.js";
+import { spoken } from "../words.js";
+import { countersOn, puzzleShape } from "./facts.js";
+
+/** @import { Attempt, Puzzle } from "../types.js" */
+
+const BETWEEN_MOVES_MS = 450;
+
+export class PuzzleAttempt {
+  /** @type {Attempt} */
+  state;
+  /** Whether the player has had no help since the start. */
+  isOwn = true;
+  /** @type {string[] | null} the rest of a known solution, for as long as the player follows it */
+  plan = null;
+  onChange = () => {};
+  #picker;
+  /** Actions wait their turn, so that quick clicks are neither lost nor mixed up. */
+  #queue = Promise.resolve(true);
+  /** @type {object | null} stands for the playing out that is under way */
+  #show = null;
+
+  /**
+   * @param {Puzzle} puzzle
+   * @param {string} [label]
+   */
+  constructor(puzzle, label) {
+    this.puzzle = puzzle;
+    this.state = { moves: [], counters: puzzle.start, legal: [], chain: null, solved: false };
+    this.board = new Board(puzzleShape(puzzle), { label, hasSeats: false });
+    this.board.cursor.moveTo(puzzle.start[0]);
+    this.#picker = new Picker(this.board, (move, dropped) => this.move(move, dropped));
+  }
+
+  get isPlayingOut() {
+    return this.#show !== null;
+  }
+
+  /**
+   * @param {string} move
+   * @param {boolean} [dropped]
+   */
+  move(move, dropped = false) {
+    this.#show = null;
+    return this.#then(() => this.#play(move, !dropped));
+  }
+
+  /** @param {string[]} moves */
+  goTo(moves) {
+    this.#show = this.plan = null;
+    return this.#then(() => this.#load(moves));
+  }
+
+  undo() {
+    this.#show = this.plan = null;
+    return this.#then(() => this.#load(this.state.moves.slice(0, -1)));
+  }
+
+  restart() {
+    this.isOwn = true;
+    return this.goTo([]);
+  }
+
+  /**
+   * Play a solution from the start. Any other action ends it.
+   * @param {string[]} moves
+   */
+  async playOut(moves) {
+    await this.goTo([]);
+    const show = (this.#show = {});
+    this.isOwn = false;
+    this.plan = [...moves];
+    this.#refresh();
+    for (const move of moves) {
+      await pause(BETWEEN_MOVES_MS);
+      for (const part of this.#parts(move)) {
+        if (this.#show !== show) return;
+        if (!(await this.#then(() => this.#play(part, true)))) return this.stop();
+      }
+    }
+    this.stop();
+  }
+
+  stop() {
+    this.#show = null;
+    this.#refresh();
+  }
+
+  /**
+   * Captures go hop by hop, so that each counter vanishes as it is passed.
+   * @param {string} move
+   */
+  #parts(move) {
+    const route = routeOf(move);
+    return this.puzzle.family === "capture" ? route.slice(1).map((cell, hop) => `${route[hop]}-${cell}`) : [move];
+  }
+
+  /** @param {() => Promise<boolean>} work */
+  #then(work) {
+    this.#queue = this.#queue.then(work).catch((error) => {
+      toast(error);
+      return false;
+    });
+    return this.#queue;
+  }
+
+  /**
+   * @param {object} body
+   * @returns {Promise<Attempt>}
+   */
+  #ask(body) {
+    return post(`/puzzles/${this.puzzle.link}/play`, body);
+  }
+
+  /** @param {string[]} moves */
+  async #load(moves) {
+    this.state = await this.#ask({ moves });
+    this.board.mark({ last: routeOf(moves.at(-1) ?? "pass"), arrows: [] });
+    this.#refresh();
+    return true;
+  }
+
+  /**
+   * @param {string} move
+   * @param {boolean} animated
+   */
+  async #play(move, animated) {
+    const before = this.state.moves;
+    // A listed move starts to fly at once, so that the next click finds the counter where it belongs.
+    const flight = this.state.legal.includes(move) && this.board.play(routeOf(move), animated);
+    const after = await this.#ask({ moves: before, move, own: this.isOwn }).catch((error) => {
+      this.#refresh();
+      throw error;
+    });
+    toast(after.refused ?? null);
+    if (after.refused) return false;
+    const whole = routeOf(after.moves.at(-1) ?? "pass");
+    const route = after.moves.length > before.length ? whole : whole.slice(routeOf(before.at(-1) ?? "").length - 1);
+    const landed = flight || this.board.play(route, animated);
+    this.state = after;
+    this.#followPlan(route.join("-"));
+    announce(`Move ${after.moves.length}: ${spoken(route.join("-"))}.${after.chain ? " It can hop on." : ""}`);
+    this.#offer();
+    await landed;
+    this.board.mark({ last: whole });
+    this.#refresh();
+    return true;
+  }
+
+  /** @param {string} move */
+  #followPlan(move) {
+    const [next = "", ...rest] = this.plan ?? [];
+    const isCapture = this.puzzle.family === "capture";
+    if (isCapture ? next === move : brief(next) === brief(move)) this.plan = rest;
+    else if (isCapture && next.startsWith(`${move}-`)) this.plan = [next.slice(move.lastIndexOf("-") + 1), ...rest];
+    else this.plan = null;
+  }
+
+  #offer() {
+    const { solved, legal, chain } = this.state;
+    if (solved || this.#show) this.#picker.close();
+    else this.#picker.offer("A", legal, chain);
+  }
+
+  #refresh() {
+    this.board.show(countersOn(this.state.counters));
+    this.#offer();
+    this.onChange();
+  }
+}

@@ -1,0 +1,116 @@
+/** The solver at work: its bounds as they close, and then its answer or its proof. */
+
+import { Search } from "../api.js";
+import { isWeights } from "../board/paint.js";
+import { button, choices } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { announce } from "../ui/notices.js";
+import { counted } from "../words.js";
+
+/** @import { Board } from "../board/board.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Bounds, Certificate, Solution } from "../types.js" */
+
+export class SolverPanel {
+  element = h("div.notice.solver");
+  #board;
+  /** @type {Search | null} */
+  #search = null;
+
+  /** @param {Board} board where a proof is painted */
+  constructor(board) {
+    this.#board = board;
+  }
+
+  /**
+   * @param {string} link
+   * @param {{ time: number, moves?: string[] }} body
+   * @returns {Promise<Solution | null>} null if it was called off with nothing to show
+   */
+  async solve(link, body) {
+    this.clear();
+    const [state, gauge] = [h("p", "Searching…"), h("div.bounds")];
+    const onWaiting = () => (state.textContent = "The solver is getting ready. On a first run it compiles its search.");
+    /** @param {Bounds} bounds */
+    function onProgress(bounds) {
+      state.textContent = `Searching: ${counted(bounds.positions, "position")}`;
+      fill(gauge, boundsGauge(bounds));
+    }
+    const search = (this.#search = new Search(`/puzzles/${link}/solve`, body, { onProgress, onWaiting }));
+    fill(
+      this.element,
+      state,
+      gauge,
+      h(
+        "div.buttons",
+        button(".button", () => search.stop(), "Cancel"),
+      ),
+    );
+    try {
+      return await search.result;
+    } finally {
+      if (this.#search === search) this.clear();
+    }
+  }
+
+  clear() {
+    this.#search?.abandon();
+    this.#search = null;
+    this.element.replaceChildren();
+    if (this.#board.marks.invariant) this.#board.mark({ invariant: null });
+  }
+
+  /**
+   * @param {string} text
+   * @param {Child[]} more
+   */
+  say(text, ...more) {
+    fill(this.element, h("p", h("strong", text)), more);
+    announce(text);
+  }
+
+  /**
+   * @param {Solution} solution
+   * @param {Child[]} actions
+   */
+  explain({ status, moves, lower_bound, certificate }, ...actions) {
+    const gauge = h("div.bounds", boundsGauge({ lower_bound, best: moves?.length ?? null }));
+    const length = counted(moves?.length ?? 0, "move");
+    if (status === "impossible" && certificate) this.prove("This is impossible.", certificate);
+    else if (status === "optimal") this.say(`${length}, proved to be the fewest.`, ...actions);
+    else if (moves) this.say(`${length} will do. Fewer are not ruled out.`, gauge, ...actions);
+    else this.say("The search ended with neither a solution nor a proof.", gauge);
+  }
+
+  /**
+   * @param {string} claim
+   * @param {Certificate} certificate
+   */
+  prove(claim, { explanation, invariants = [] }) {
+    /** @type {[string, string][]} */
+    const names = invariants.map((each, index) => [
+      `${index}`,
+      `${index + 1}. ${isWeights(each) ? "Weights" : "Colours"}`,
+    ]);
+    const paint = (index = "0") => this.#board.mark({ invariant: invariants[Number(index)] ?? null, selected: null });
+    this.say(claim, h("p", explanation), names.length > 1 && choices("Arguments", names, "0", paint));
+    announce(explanation);
+    paint();
+  }
+}
+
+/**
+ * A bar on which the answer lies in the gap between what is ruled out and what has been found.
+ * @param {Pick<Bounds, "lower_bound" | "best">} bounds
+ */
+function boundsGauge({ lower_bound, best }) {
+  const most = (best ?? 2 * lower_bound) * 1.15 || 1;
+  const [ruledOut, found] = [h("span.ruled-out"), h("span.found")];
+  ruledOut.style.width = `${(100 * lower_bound) / most}%`;
+  found.style.width = `${100 - (100 * (best ?? most)) / most}%`;
+  return [
+    h("span", "At least ", h("strong", lower_bound)),
+    best === null ? h("span", "None found yet") : h("span", "Best found ", h("strong", best)),
+    h("div.bar", ruledOut, found),
+  ];
+}

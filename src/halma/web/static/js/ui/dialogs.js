@@ -1,0 +1,81 @@
+/** Modal dialogs, on the browser's own element, which traps the focus and closes on Escape. */
+
+import { button, field, iconButton, linkField } from "./controls.js";
+import { h } from "./dom.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Site } from "../types.js" */
+
+/**
+ * @param {string} title
+ * @param {(Child | Child[])[]} content
+ */
+export function dialog(title, ...content) {
+  /** @type {HTMLDialogElement} */
+  const element = h(
+    "dialog",
+    { "aria-label": title, onclose: () => element.remove() },
+    h("h2", title),
+    ...content,
+    h("p.problem", { role: "alert" }),
+    iconButton("close", "Close", () => element.close()),
+  );
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+/**
+ * @param {string} question
+ * @param {string} detail
+ * @param {string} verb
+ * @returns {Promise<boolean>}
+ */
+export function confirmed(question, detail, verb) {
+  const no = button(".button", () => box.close(), "Cancel");
+  const yes = button(".button.danger", () => box.close("yes"), verb);
+  const box = dialog(question, h("p", detail), h("div.buttons", no, yes));
+  return new Promise((resolve) => box.addEventListener("close", () => resolve(box.returnValue === "yes")));
+}
+
+/**
+ * Ask for a file or for pasted text. The dialog stays open, with the reason, if `use` refuses it.
+ * @param {string} title
+ * @param {string} example
+ * @param {(content: Blob) => Promise<unknown>} use
+ */
+export function askForFile(title, example, use) {
+  /** @param {Blob} content */
+  const take = (content) => use(content).then(() => box.close());
+  const file = h("input", { type: "file", onchange: () => file.files?.[0] && take(file.files[0]) });
+  file.addEventListener("click", () => (file.value = "")); // so that a mended file can be chosen again
+  const text = h("textarea", { rows: 7, placeholder: example, spellcheck: "false" });
+  const go = button(".button.primary", () => take(new Blob([text.value])), "Import");
+  const box = dialog(title, field("Choose a file", file), field("Or paste its text", text), h("div.buttons", go));
+}
+
+/**
+ * An address as others can use it.
+ * @param {Site} site
+ * @param {string} path
+ */
+export const publicUrl = (site, path) => (site.address_for_friends ?? location.origin) + path;
+
+/** @param {Site} site */
+export const reachNote = (site) =>
+  site.owner &&
+  !site.address_for_friends &&
+  h(
+    "p.note",
+    "Links now work on this computer only. For friends on your home network, start with ",
+    h("code", "halma serve --host 0.0.0.0"),
+    ".",
+  );
+
+/**
+ * @param {Site} site
+ * @param {string} title
+ * @param {string} path
+ */
+export const shareLink = (site, title, path) =>
+  dialog(title, linkField("Link", publicUrl(site, path)), reachNote(site));

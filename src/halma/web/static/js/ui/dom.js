@@ -1,0 +1,88 @@
+/** Building elements. Strings only ever become text nodes, so a name or comment can never become markup. */
+
+/** @typedef {Node | string | number | false | null | undefined} Child */
+/** @typedef {Child | Child[] | Record<string, unknown>} Part attributes, `on…` listeners, or children */
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {string[]} classes
+ * @param {Part[]} parts
+ */
+function build(element, classes, parts) {
+  if (classes.length) element.classList.add(...classes);
+  for (const part of parts.flat()) {
+    if (part instanceof Node) element.append(part);
+    else if (part && typeof part === "object") setAttributes(element, part);
+    else if (part || part === 0) element.append(String(part));
+  }
+  return element;
+}
+
+/**
+ * @param {Element} element
+ * @param {Record<string, unknown>} attributes
+ */
+function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), (event) => value(event));
+    else if (value || value === 0 || value === "") element.setAttribute(name, value === true ? "" : String(value));
+  }
+}
+
+/**
+ * An HTML element, such as `h("p.note", { id: "n" }, "text")`.
+ * @template {string} S
+ * @param {S} selector
+ * @param {Part[]} parts
+ * @returns {HTMLElementTagNameMap[(S extends `${infer Tag}.${string}` ? Tag : S) & keyof HTMLElementTagNameMap]}
+ */
+export function h(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  return /** @type {any} */ (build(document.createElement(tag), classes, parts));
+}
+
+/**
+ * An SVG element.
+ * @param {string} selector
+ * @param {Part[]} parts
+ */
+export function s(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, parts);
+}
+
+/**
+ * Give an element new children.
+ * @param {Element} element
+ * @param {(Child | Child[])[]} children
+ */
+export function fill(element, ...children) {
+  element.replaceChildren();
+  build(element, [], children);
+}
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {number} milliseconds */
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/**
+ * The page's heading, which is also the title of its tab.
+ * @param {string} text
+ * @param {"h1" | "h1.unseen"} [selector]
+ */
+export function heading(text, selector = "h1") {
+  document.title = `${text} · Halma`;
+  return h(selector, text);
+}
+
+/**
+ * Scroll a box, but never the page, so that something in it shows.
+ * @param {HTMLElement} box
+ * @param {HTMLElement | null | undefined} item
+ */
+export function reveal(box, item) {
+  box.scrollTop = item ? item.offsetTop - box.clientHeight / 2 : 0;
+}

@@ -1,0 +1,67 @@
+"""How the page speaks of seats, presets and endings."""
+
+from statistics import fmean
+
+from halma.rules.cells import Cells, coordinates
+from halma.rules.position import Position
+
+COLOURS = {"A": "Red", "B": "Blue", "C": "Yellow", "D": "Green"}
+PRESET_TITLES = {
+    "halma": ("Halma", "The game of 1883 for two"),
+    "halma4": ("Four players", "Each for themselves"),
+    "partners-opposite": ("Partners, opposite", "Two pairs; partners swap corners"),
+    "partners-adjacent": ("Partners, side by side", "Two pairs; partners share an edge"),
+    "halma10": ("Halma 10×10", "A shorter game"),
+    "halma8": ("Halma 8×8", "A few minutes, on a chessboard"),
+    "ugolki": ("Ugolki", "No diagonals; Blue may equalise"),
+    "csci561": ("CSCI 561", "Course rules: empty your home first"),
+}
+
+
+def colour(seats: str) -> str:
+    return " and ".join(COLOURS[seat] for seat in seats)
+
+
+def progress(position: Position, seat: int) -> float:
+    """How far a seat's counters have come on average, from 0 at home to 1 in the target."""
+    rules = position.rules
+    last, (right, low) = rules.size - 1, rules.corners[seat]
+
+    def advance(cells: Cells) -> float:
+        return fmean(abs(file - last * right) + abs(rank - last * low) for file, rank in map(coordinates, cells))
+
+    home = advance(rules.homes[seat])
+    if not position.armies[seat] or home == last:
+        return 0.0
+    return min(1.0, max(0.0, (advance(position.armies[seat]) - home) / (2 * (last - home))))
+
+
+def explanation(position: Position) -> str:
+    """Why a finished game ended as it did."""
+    outcome, rules = position.outcome, position.rules
+    assert outcome, "only a finished game has an explanation"
+    winners = "".join(outcome.winners)
+    match outcome.reason:
+        case "limit":
+            return f"Nobody had arrived after turn {rules.limit}, which is the limit."
+        case "equalised":
+            return "Red arrived, and Blue arrived too with the one ply that was left to it."
+        case "deadline" if len(rules.sides) == 4:
+            return f"{colour(winners)} is the last seat left: the others missed the deadline of turn {rules.deadline}."
+        case "deadline":
+            late = colour(rules.letters[position.seat - 1])
+            return f"{late} still had a counter in a yard other than its target at the deadline, turn {rules.deadline}."
+        case _:
+            return " ".join(_arrival(position, rules.letters.index(seat)) for seat in winners)
+
+
+def _arrival(position: Position, seat: int) -> str:
+    name, inside = colour(position.rules.letters[seat]), position.counters_in(seat)
+    if inside == len(position.armies[seat]):
+        return f"All of {name}'s counters stand in its target."
+    # Only an equalising ply can have opened the target again since.
+    verb = "is" if position.arrived(seat) else "was"
+    return (
+        f"{name}'s target {verb} full, with {inside} of its own counters in it. Other counters that stand in a "
+        "target count as filling it, so that nobody can spoil the game by staying at home."
+    )
