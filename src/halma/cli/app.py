@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import halma
-from halma.cli import arena, engine, play, puzzles, rules, serve
+from halma.cli import arena, engine, play, puzzles, render, rules, serve
 from halma.cli.common import BAD_INPUT, INTERRUPTED, note
 from halma.errors import HalmaError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (serve, play, rules, engine, puzzles, arena):
+for module in (serve, play, rules, engine, puzzles, render, arena):
     app.add_typer(module.commands)
 
 

@@ -1,3 +1,145 @@
+"""The commands of the puzzle laboratory: `solve`, `verify` and `survey`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from halma.cli.common import FALSE_CLAIM, JsonOption, checked_seconds, print_json
+from halma.errors import HalmaError
+
+MAX_SEARCHES = 10_000
+SURVEY_SECONDS = 60
+
 commands = typer.Typer()
+
+QuickOption = Annotated[bool, typer.Option("--quick", help="Look only for a short solution, and not for a proof.")]
+MemoryOption = Annotated[
+    int | None,
+    typer.Option(metavar="MB", min=1, max=1 << 30, help="The most memory to use: half of what is free if left out."),
+]
+NodesOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=1 << 62, help="Stop after about N positions. Unlike a time, it is repeatable."
+    ),
+]
+SeedOption = Annotated[int, typer.Option(metavar="N", min=0, max=(1 << 63) - 1, help="Varies the solution found.")]
+SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the searches on this Dask cluster.")]
+WorkersOption = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=1024, help="Searches at once: one a core if left out.")
+]
+CheckpointOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keep progress in this folder, and go on from what it holds.")
+]
+
+
+def _time_option(words: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="SECONDS", callback=checked_seconds, help=words)
+    return option
+
+
+@commands.command(epilog="Example: halma solve matsuda")
+def solve(
+    puzzle: Annotated[
+        str,
+        typer.Argument(
+            help="A puzzle file, or a name: matsuda, crossing, nine-almonds, english, french, "
+            "transfer,size=8,army=4321 or capture,size=5,army=333,last=c3, with dirs=4, 6 or 8 and steps=no."
+        ),
+    ],
+    time: Annotated[float | None, _time_option("End with the best solution and bound after this long.")] = None,
+    memory: MemoryOption = None,
+    threads: Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="One a core if left out.")] = None,
+    quick: QuickOption = False,
+    checkpoint: CheckpointOption = None,
+    seed: SeedOption = 0,
+    nodes: NodesOption = None,
+    searches: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=MAX_SEARCHES, help="With --quick: the best of N seeds, each to the limits."
+        ),
+    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find a puzzle's shortest solution, or prove that it has none."""
+    from halma.cli import solving
+    from halma.formats.puzzle_file import load_puzzle
+
+    loaded = load_puzzle(puzzle)
+    limits = {"time": time, "memory": memory, "nodes": nodes, "seed": seed}
+    if not (searches or workers or scheduler):
+        solving.solve_here(loaded, json, threads=threads, quick=quick, checkpoint=checkpoint, **limits)
+    elif quick:
+        solving.solve_by_portfolio(
+            loaded, json, searches, checkpoint, workers or threads, scheduler=scheduler, **limits
+        )
+    else:
+        raise HalmaError(
+            "--searches, --workers and --scheduler need --quick: a proof runs in one process, on --threads"
+        )
+
+
+@commands.command(epilog="Example: halma solve french --json > french.json; halma verify french.json")
+def verify(
+    file: Annotated[Path, typer.Argument(help="A result saved from `halma solve --json`.")],
+    deep: Annotated[bool, typer.Option("--deep", help="Re-check what rests on search, by a plain search.")] = False,
+    time: Annotated[float, _time_option("The time for --deep.")] = 60,
+    json: JsonOption = False,
+) -> None:
+    """Check a saved result, with none of the solver's code."""
+    from halma.formats.solution_reader import load_result
+    from halma.puzzles.verify import verify as check
+
+    verdict = check(load_result(file), deep=deep, time=time)
+    if json:
+        print_json(verdict.to_json())
+    else:
+        for label, lines in (
+            ("Checked", verdict.checked),
+            ("Not checked", verdict.not_checked),
+            ("False", verdict.errors),
+        ):
+            print(*(f"{label}: {line}\n" for line in lines), sep="", end="")
+        print(
+            "Not valid." if verdict.errors else "Valid as far as it was checked." if verdict.not_checked else "Valid."
+        )
+    if not verdict.valid:
+        raise typer.Exit(FALSE_CLAIM)
+
+
+@commands.command(epilog="Example: halma survey transfer,army=22/333,size=4..9,dirs=4..8 --time 10")
+def survey(
+    puzzles: Annotated[
+        list[str], typer.Argument(help="Files, or names with ranges (size=4..9) and lists (army=22/333).")
+    ],
+    time: Annotated[
+        float | None, _time_option(f"For each puzzle: {SURVEY_SECONDS} if there is no other limit.")
+    ] = None,
+    memory: MemoryOption = None,
+    nodes: NodesOption = None,
+    quick: QuickOption = False,
+    seed: SeedOption = 0,
+    checkpoint: CheckpointOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each result here, for `halma verify`.")] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            "--workers", "--threads", metavar="N", min=1, max=1024, help="Puzzles at once: one a core if left out."
+        ),
+    ] = None,
+    scheduler: SchedulerOption = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")] = False,
+    json: JsonOption = False,
+) -> None:
+    """Solve a range of puzzles on all cores, and print a table."""
+    from halma.cli.surveying import run_survey
+
+    if csv and json:
+        raise HalmaError("choose one of --csv and --json")
+    limits = {"time": time or (None if nodes else SURVEY_SECONDS), "memory": memory, "nodes": nodes, "quick": quick}
+    style = "json" if json else "csv" if csv else "text"
+    run_survey(puzzles, style, seed, checkpoint, out, workers=workers, scheduler=scheduler, **limits)

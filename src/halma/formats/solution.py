@@ -90,6 +90,11 @@ class Result(Pictured):
         return f"{counted(len(self.moves), 'move')}, {rest}"
 
 
+def write_result(result: Result) -> str:
+    """The text of a result's file."""
+    return json.dumps(result.to_json()) + "\n"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -6,6 +6,7 @@ The names load on first use, so that `verify` runs without a line of the searche
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from halma.formats import solution_svg  # noqa: F401 - lets notebooks draw a result
 from halma.formats.solution import Certificate, Invariant, Result
 
 if TYPE_CHECKING:

@@ -61,14 +61,23 @@ class Budget:
         self.room = max(int(memory * MB if memory else free_memory() / 2) - _PROGRAM_BYTES, _LEAST_BYTES)
         self.stop = threading.Event()
         self.positions = self.used = 0
-        self.began = self._clock_started = monotonic()
+        self._began = monotonic()
+        self._held_at: float | None = None
 
-    def restart_clock(self) -> None:
-        self._clock_started = monotonic()
+    def hold_clock(self) -> None:
+        """Loading and compiling kernels is not search time."""
+        self._held_at = self.seconds
+
+    def resume_clock(self) -> None:
+        self._began, self._held_at = monotonic() - self.seconds, None
+
+    @property
+    def seconds(self) -> float:
+        return self._held_at or monotonic() - self._began
 
     @property
     def time_left(self) -> float:
-        return self.time - (monotonic() - self._clock_started)
+        return self.time - self.seconds
 
     def check(self) -> None:
         if self.stop.is_set():

@@ -23,22 +23,26 @@ _INDEX = "checkpoint.json"
 _OUR_FILES = re.compile(r"level-[0-9a-f]{32}\.bin|\.halma-[0-9a-f]{12}\.tmp")
 
 
+def make_folder(folder: Path | str) -> Path:
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        cause = str(getattr(error, "strerror", None) or error).lower()
+        raise HalmaError(f"{folder}: cannot make the folder: {cause}") from None
+    return Path(folder)
+
+
 class Checkpoint:
     """Opening one brings `standing` up to date. With no folder, it keeps nothing."""
 
     def __init__(self, folder: Path | str | None, standing: Standing) -> None:
-        self.folder = None if folder is None else Path(folder)
+        self.folder = None if folder is None else make_folder(folder)
         self._standing = standing
         self.beams = 0  # how many are done
         self.limit: int | None = None  # of the round in progress
         self.levels: list[list[str]] = []  # the digests of its levels, from each end
         if self.folder is None:
             return
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except (OSError, ValueError) as error:
-            cause = str(getattr(error, "strerror", None) or error).lower()
-            raise HalmaError(f"{folder}: cannot make a checkpoint folder: {cause}") from None
         if (self.folder / _INDEX).exists():
             text = read_text(self.folder / _INDEX)
             with located(str(folder)):

@@ -1,6 +1,6 @@
 """Proofs of impossibility that need no search, and their explanations."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from halma.formats.solution import Certificate, Invariant, counted
@@ -19,8 +19,8 @@ class _Argument(NamedTuple):
     excluded: set[Cells]
 
 
-def prove_impossible(puzzle: Puzzle) -> Certificate | None:
-    """A certificate, if invariants rule out every position that would solve the puzzle."""
+def prove_impossible(puzzle: Puzzle, give_up: Callable[[], bool] = lambda: False) -> Certificate | None:
+    """A certificate, if invariants rule out every position that would solve the puzzle before `give_up` says so."""
     goals = {puzzle.goal} if puzzle.goal else {frozenset({cell}) for cell in puzzle.board}
     candidates = _colourings(puzzle) if puzzle.family == "transfer" else _capture_arguments(puzzle, goals)
     used = []
@@ -30,6 +30,8 @@ def prove_impossible(puzzle: Puzzle) -> Certificate | None:
             goals -= argument.excluded  # in place: `_capture_arguments` sees what is left
         if not goals:
             return _certificate(puzzle, used)
+        if argument.kind == "pagoda" and give_up():
+            break
     return None
 
 

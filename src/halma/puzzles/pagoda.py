@@ -33,19 +33,14 @@ def _lightest_weights(
 ) -> dict[Cell, float] | None:
     """Each weight is one variable less another, both at least 0, so that their sum measures its size."""
     # SciPy takes longer to load than most puzzles take to solve.
+    import numpy as np
     from scipy.optimize import linprog
-    from scipy.sparse import coo_array
 
     column, count = {cell: index for index, cell in enumerate(cells)}, len(cells)
-    entries = [
-        (side * sign, row, column[cell] + offset)
-        for row, change in enumerate([*changes, loss])
-        for cell, sign in change.items()
-        for side, offset in ((1, 0), (-1, count))
-    ]
-    values, rows, columns = zip(*entries, strict=True)
-    matrix = coo_array((values, (rows, columns)), shape=(len(changes) + 1, 2 * count))
-    found = linprog([1] * (2 * count), A_ub=matrix, b_ub=[0] * len(changes) + [-1])
+    matrix = np.zeros((len(changes) + 1, count))
+    for row, change in enumerate([*changes, loss]):
+        matrix[row, [column[cell] for cell in change]] = list(change.values())
+    found = linprog(np.ones(2 * count), A_ub=np.hstack([matrix, -matrix]), b_ub=[0] * len(changes) + [-1])
     if not found.success or found.x is None:
         return None
     return {cell: float(found.x[index] - found.x[index + count]) for cell, index in column.items()}

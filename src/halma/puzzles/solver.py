@@ -31,32 +31,38 @@ def solve(
     nodes: int | None = None,
     stop: threading.Event | None = None,
     report: Callable[[Progress], None] | None = None,
+    on_load: Callable[[], None] | None = None,
 ) -> Result:
     """Find a shortest solution to a puzzle, given as itself, a name or a file; or prove that there is none.
 
     `time` (seconds), `memory` (MB; half of what is free by default), `nodes` (positions) and `stop`
     end the search with the best solution and bound so far. `quick` looks only for a short solution.
     A search goes on from what an earlier one left in the folder `checkpoint`. Without `time`, the
-    same `seed`, `threads` and limits give the same moves. `report` is called about ten times a second.
+    same `seed`, `threads` and limits give the same moves. `report` is called about ten times a second,
+    and `on_load` before the kernels load, which a proof by an invariant never needs.
     """
     if not 0 <= seed <= MAX_SEED:
         raise HalmaError(f"a seed must be from 0 to {MAX_SEED}, not {quoted(seed)}")
     budget, standing = Budget(time, memory, threads, nodes), Standing(load_puzzle(puzzle))
+    stop = stop or threading.Event()
     saved = Checkpoint(checkpoint, standing)
     if not standing.settled:
-        standing.certificate = prove_impossible(standing.puzzle)
+        standing.certificate = prove_impossible(standing.puzzle, lambda: stop.is_set() or budget.time_left <= 0)
     if standing.settled:
         return standing.result(budget)
     if standing.puzzle.family == "transfer" and standing.puzzle.steps:
         standing.offer(construct(standing.puzzle))
 
     # Only now is Numba worth its time to load.
+    budget.hold_clock()
+    if on_load:
+        on_load()
     from halma.kernel.worker import in_background
     from halma.puzzles.search.schedule import search
 
     running = in_background(lambda: search(standing, budget, saved, quick, seed))
     try:
-        while not wait([running], _REPORT_SECONDS).done and not (stop and stop.is_set()):
+        while not wait([running], _REPORT_SECONDS).done and not stop.is_set():
             if report:
                 report(standing.progress(budget))
     finally:

@@ -1,7 +1,6 @@
 """What is known about a puzzle so far."""
 
 from collections.abc import Iterable
-from time import monotonic
 
 from halma.errors import HalmaError
 from halma.formats.solution import Certificate, Result, Status
@@ -41,7 +40,7 @@ class Standing:
         self.lower_bound = max(self.lower_bound, moves)
 
     def progress(self, budget: Budget) -> Progress:
-        return Progress(self.lower_bound, self.best, budget.positions, budget.used, monotonic() - budget.began)
+        return Progress(self.lower_bound, self.best, budget.positions, budget.used, budget.seconds)
 
     def result(self, budget: Budget, limit: str | None = None) -> Result:
         lower_bound, routes, certificate = self.lower_bound, self.routes, self.certificate
@@ -50,5 +49,4 @@ class Standing:
             status = "optimal" if len(routes) == lower_bound else "solved"
         moves = None if routes is None else list(map(route_text, routes))
         limit = limit if status in ("solved", "unknown") else None
-        seconds = monotonic() - budget.began
-        return Result(self.puzzle, status, moves, lower_bound, seconds, certificate, budget.positions, limit)
+        return Result(self.puzzle, status, moves, lower_bound, budget.seconds, certificate, budget.positions, limit)

@@ -8,7 +8,7 @@ import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, popcount, scramble
 from halma.kernel.board import flip, holds
-from halma.kernel.jit import Array, Struct, inlined, kernel
+from halma.kernel.jit import Array, Struct, inlined
 from halma.kernel.solver.keys import (
     CURSOR_FIELDS,
     TOP_SCORE,
@@ -19,6 +19,7 @@ from halma.kernel.solver.keys import (
     unpack,
     write_row,
 )
+from halma.kernel.solver.loading import kernel
 
 MAX_REGIONS = 512
 HOPELESS = 1 << 40
@@ -40,6 +41,7 @@ PLAN = np.dtype(
         ("prey", "i8", (4, 4)),  # the slots that each class can hop over
         ("regions", "i8"),
         ("region", "i8", (MAX_REGIONS, 4)),  # when one is full, some move must start in it
+        ("may_start_last", "i8", MAX_REGIONS),  # whether that move can be the last of all
         ("stamp", "i8"),  # tells this level's entries in the memo from older ones
         ("tracing", "i8"),  # whether to write only the child with the key `wanted`
         ("wanted", "i8", 4),
@@ -68,16 +70,17 @@ WORKER = np.dtype(
 
 
 @inlined
-def _full_regions(plan: Struct, taken: Array) -> int:
-    """How many full regions, no two of which overlap, a greedy choice finds."""
+def _region_bound(plan: Struct, taken: Array) -> int:
+    """A move for each of some full regions that do not overlap, and the last move if it can be none of those."""
     a, b, c, d = taken[0], taken[1], taken[2], taken[3]
-    count = 0
+    count = includes_last = 0
     for index in range(plan.regions):
         region = plan.region[index]
         if not (region[0] & ~a | region[1] & ~b | region[2] & ~c | region[3] & ~d):
             a, b, c, d = a ^ region[0], b ^ region[1], c ^ region[2], d ^ region[3]
             count += 1
-    return count
+            includes_last |= plan.may_start_last[index]
+    return count + 1 - includes_last
 
 
 @inlined
@@ -102,7 +105,7 @@ def _moves_needed(plan: Struct, taken: Array) -> int:
         return 0
     if army < plan.goal_size:
         return HOPELESS
-    needed = max(_full_regions(plan, taken), 1)
+    needed = _region_bound(plan, taken)
     if needed == 1 and plan.goal_size == 1 and army > 1:
         for own in range(4):
             if _may_sweep(plan, taken, own):
@@ -168,10 +171,22 @@ def _begin_parent(keys: Struct, plan: Struct, worker: Struct, row: Array) -> Non
 
 
 @inlined
+def _can_move(board: Struct, plan: Struct, taken: Array, start: int) -> bool:
+    ends = 0
+    for way in range(plan.ways[start]):
+        ends |= holds(taken, plan.over[start, way]) > holds(taken, plan.landing[start, way])
+    for parity in range(4):
+        ends |= board.steps[start, parity] & ~taken[parity]
+    return bool(ends)
+
+
+@inlined
 def _begin_counter(board: Struct, keys: Struct, plan: Struct, worker: Struct, out: Array) -> int:
     """Pick up the next counter, and write the children of its steps."""
     start = worker.counters[worker.mover]
     worker.mover += 1
+    if not _can_move(board, plan, worker.taken, start):
+        return 0
     if plan.left == 0 and plan.goal_size == 1 and worker.army > 1 and not _may_sweep(plan, worker.taken, start >> 6):
         return 0
     _toggle(keys, plan, worker, start)

@@ -9,7 +9,8 @@ import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest
 from halma.kernel.board import Words, flip
-from halma.kernel.jit import Array, Struct, inlined, kernel
+from halma.kernel.jit import Array, Struct, inlined
+from halma.kernel.solver.loading import kernel
 
 SCORE_SHIFT = 36
 PARENT_MASK = (1 << SCORE_SHIFT) - 1
@@ -20,7 +21,8 @@ KEYS = np.dtype(
         ("width", "i8"),  # words in a key
         ("symmetries", "i8"),
         ("slots", "i8", 256),  # the slot of each bit of a key
-        ("bits", "i8", (256, 8, 4)),  # the key of a lone counter on each slot, under each symmetry
+        ("bit", "u1", (256, 8)),  # the bit of each slot, under each symmetry
+        ("bits", "i8", (256, 8, 4)),  # the same, as a key
     ],
     align=True,
 )
@@ -57,8 +59,8 @@ def unpack(keys: Struct, row: Array, cursor: Struct) -> None:
 @inlined
 def flip_images(keys: Struct, cursor: Struct, slot: int) -> None:
     for symmetry in range(keys.symmetries):
-        for word in range(4):
-            cursor.images[symmetry, word] ^= keys.bits[slot, symmetry, word]
+        bit = keys.bit[slot, symmetry]
+        cursor.images[symmetry, bit >> 6] ^= 1 << (bit & 63)
 
 
 @inlined
@@ -80,6 +82,11 @@ def _image_with(keys: Struct, cursor: Struct, symmetry: int, slot: int) -> Words
 def key_with(keys: Struct, cursor: Struct, slot: int) -> Words:
     """The key of the cursor's images and one more counter, on `slot`."""
     least = _image_with(keys, cursor, 0, slot)
+    if keys.width == 1:
+        word = least[0]
+        for symmetry in range(1, keys.symmetries):
+            word = min(word, cursor.images[symmetry, 0] ^ 1 << keys.bit[slot, symmetry])
+        return word, 0, 0, 0
     for symmetry in range(1, keys.symmetries):
         image = _image_with(keys, cursor, symmetry, slot)
         if image < least:

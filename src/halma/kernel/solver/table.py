@@ -12,7 +12,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from halma.kernel.bits import scramble, shift_down
-from halma.kernel.jit import Array, inlined, kernel
+from halma.kernel.jit import Array, inlined
+from halma.kernel.solver.loading import kernel
 
 AHEAD = 32  # how many places are fetched from memory together
 MAX_PLACES = 1 << 31

@@ -28,6 +28,10 @@ class Capture:
         self.space = Space(self.puzzle)
         self._regions = merson_regions(self.puzzle)[: capture.MAX_REGIONS]
 
+    def load_kernels(self) -> None:
+        expander = CaptureExpander(self, new_struct(capture.PLAN))
+        expander.expand(0, expander.origin[:0], expander.origin[:0])
+
     def first_bound(self) -> int:
         return 1
 
@@ -51,6 +55,8 @@ class Capture:
         plan["regions"] = len(self._regions)
         for index, region in enumerate(self._regions):
             plan["region"][index] = to_words(region)
+            sweeps = (plan["may_end"][own := slot_of(cell) // 64] and region - {cell} <= prey[own] for cell in region)
+            plan["may_start_last"][index] = plan["goal_size"] > 1 or any(sweeps) or (puzzle.steps and len(region) == 1)
         return plan
 
     def guide(self, number: int, seed: int) -> "CaptureExpander":

@@ -14,6 +14,7 @@ from halma.puzzles.search.beam import Beam, bytes_per_place
 from halma.puzzles.search.capture import Capture
 from halma.puzzles.search.capture_proof import CaptureRound
 from halma.puzzles.search.crew import Crew
+from halma.puzzles.search.seen import load_table_kernel
 from halma.puzzles.search.transfer import Transfer
 from halma.puzzles.search.transfer_proof import TransferRound
 from halma.puzzles.standing import Standing
@@ -61,6 +62,9 @@ class _Schedule:
         self._limit: int | None = None
 
     def run(self, quick: bool) -> None:
+        self._family.load_kernels()
+        load_table_kernel()
+        self._budget.resume_clock()
         self._standing.needs(self._family.first_bound())
         while self._saved.beams < _FIRST_BEAMS and self._beams_may_help():
             self._beam()

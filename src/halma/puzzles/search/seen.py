@@ -18,6 +18,11 @@ _MAX_SHARDS = 16
 _LEAST_SHARED_ROWS = 1 << 12
 
 
+def load_table_kernel() -> None:
+    nothing = np.zeros((0, 2), np.int64)
+    sift(np.zeros((1, 1, 1), np.int64), 0, nothing, False, np.zeros(0, np.bool_), nothing)
+
+
 class Seen:
     """The set of the keys that `source` gives. To grow, it frees its table and reads them again."""
 
@@ -65,6 +70,6 @@ class Seen:
         else:
             for shard in range(shards):
                 sift_shard(shard)
-        new: Array = absent.any(axis=0)
+        new: Array = np.logical_or.reduce(absent)
         self._count += int(np.count_nonzero(new)) * store
         return new

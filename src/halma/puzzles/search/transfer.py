@@ -9,7 +9,7 @@ import numpy as np
 from halma.kernel.board import new_struct, to_words
 from halma.kernel.jit import Array
 from halma.kernel.solver import transfer
-from halma.kernel.solver.bands import FAR
+from halma.kernel.solver.bands import FAR, mark_profiles, spread
 from halma.puzzles.geometry import adjacency, distances, reversals
 from halma.puzzles.search.bands import Banding
 from halma.puzzles.search.crew import Workers
@@ -35,6 +35,15 @@ class Transfer:
             self.reflect = partial(self.space.reflected, mirror=self.space.mirror(symmetry))
         backwards = replace(self.puzzle, start=self.puzzle.goal, goal=self.puzzle.start)
         self._scorers = (Scorer(self.puzzle, self.space), Scorer(backwards, self.space))
+
+    def load_kernels(self) -> None:
+        expander = TransferExpander(self, 0)
+        nothing, worker = expander.origin[:0], expander.worker(0)
+        expander.expand(0, nothing, nothing)
+        mark_profiles(self.space.keys, expander.bands, worker, nothing, expander.distances)
+        spread(expander.bands, worker, expander.distances, 0, 0, 0)
+        if self.reflect:
+            self.reflect(nothing)
 
     def first_bound(self) -> int:
         """The ring bound of the kernel, from both ends."""

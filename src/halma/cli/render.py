@@ -1,0 +1,92 @@
+"""The command `render`: whatever it is given, as SVG."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halma.cli.common import RulesOption
+from halma.errors import HalmaError, located
+from halma.formats.files import is_file, read_text, write_text
+from halma.formats.puzzle_file import read_puzzle
+from halma.formats.record_reader import read_records
+from halma.formats.solution import Result
+from halma.formats.solution_reader import read_result
+from halma.formats.solution_svg import animated_svg, result_svg
+from halma.formats.svg import game_svg, position_svg, puzzle_svg
+from halma.rules.game import Game
+from halma.rules.position import Position
+from halma.rules.puzzle import Puzzle
+from halma.rules.puzzle_names import is_puzzle_name, named_puzzle
+
+SOLVE_SECONDS = 10
+
+commands = typer.Typer()
+
+
+@commands.command(epilog="Example: halma render matsuda --animate -o matsuda.svg")
+def render(
+    subject: Annotated[
+        str, typer.Argument(help="A position, a puzzle's name, or a file: a record, a puzzle or a saved result.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", "--output", "-o", metavar="FILE", help="Standard output if left out.")
+    ] = None,
+    rules: RulesOption = "halma",
+    solve: Annotated[
+        bool, typer.Option("--solve", help=f"Draw a puzzle's solution or proof, searching for up to {SOLVE_SECONDS} s.")
+    ] = False,
+    animate: Annotated[bool, typer.Option("--animate", help="Play the solution, in place of a sheet.")] = False,
+) -> None:
+    """Draw a position, a game's last move, a puzzle, a solution or a proof, as SVG."""
+    drawn = _read(subject, rules)
+    if out and is_file(subject) and is_file(str(out)) and out.samefile(subject):
+        raise HalmaError(f"{out}: the picture would replace the file that it is drawn from")
+    if isinstance(drawn, Puzzle) and (solve or animate):
+        drawn = _solved(drawn)
+    if isinstance(drawn, Result):
+        svg = animated_svg(drawn) if animate else result_svg(drawn)
+    elif solve or animate:
+        raise HalmaError("--solve and --animate are for puzzles and their results")
+    elif isinstance(drawn, Puzzle):
+        svg = puzzle_svg(drawn)
+    else:
+        svg = game_svg(drawn) if isinstance(drawn, Game) else position_svg(drawn)
+    if out:
+        write_text(out, svg)
+    else:
+        print(svg.encode("ascii", "xmlcharrefreplace").decode(), end="")
+
+
+def _read(subject: str, rules: str) -> Position | Game | Puzzle | Result:
+    if is_puzzle_name(subject):
+        return named_puzzle(subject)
+    if not is_file(subject) and "." not in subject:
+        if "/" not in subject:
+            return named_puzzle(subject)
+        if re.match(r"\W*[A-D0-9]+\s*/", subject, re.IGNORECASE):
+            return Position.parse(subject, rules)
+    text, suffix = read_text(subject), Path(subject).suffix.lower()
+    with located(subject):
+        if suffix == ".json" or (suffix != ".halma" and re.match(r'\s*\{\s*"', text)):
+            return _verified(read_result(text))
+        if suffix == ".toml" or re.search(r"^[ \t]*family[ \t]*=", text, re.MULTILINE | re.IGNORECASE):
+            return read_puzzle(text)
+        return read_records(text)[0].game()
+
+
+def _verified(result: Result) -> Result:
+    """A picture must not lend its weight to a false claim."""
+    from halma.puzzles.verify import verify
+
+    for error in verify(result).errors:
+        raise HalmaError(error)
+    return result
+
+
+def _solved(puzzle: Puzzle) -> Result:
+    from halma.cli.common import announce_compiles
+    from halma.puzzles import solve
+
+    return solve(puzzle, time=SOLVE_SECONDS, on_load=announce_compiles)

@@ -1,0 +1,108 @@
+"""Running `halma solve`: progress while it works, and its result however it ends."""
+
+import gc
+import shutil
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from halma.cli.common import GAVE_UP, INTERRUPTED, announce_compiles, note, print_json
+from halma.formats.solution import Result, counted
+from halma.formats.solution_text import result_text
+from halma.puzzles.budget import MB, Progress, cores
+from halma.puzzles.checkpoint import make_folder
+from halma.puzzles.solver import solve
+from halma.rules.puzzle import Puzzle
+
+_QUIET_SECONDS = 0.5  # a search this short needs no commentary
+_LOG_SECONDS = 10
+_CLUSTER_SEARCHES = 8
+_ENDINGS = {
+    "time": "The time ran out.",
+    "memory": "The search outgrew its memory; --memory can allow more.",
+    "nodes": "The search reached its limit of positions.",
+    "stop": "Interrupted.",
+}
+
+
+class _ProgressLine:
+    """On a terminal one line that is drawn over; in a log, a line when a bound moves and now and then."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown: Progress | None = None
+        self._length = 0
+
+    def __call__(self, now: Progress) -> None:
+        if now.seconds < _QUIET_SECONDS or not now.positions:
+            return
+        best = "no solution yet" if now.best is None else f"best {now.best}"
+        spent = f"{now.positions:,} positions, {now.memory / MB:,.0f} MB, {now.seconds:.0f} s"
+        line = f"{best}, at least {now.lower_bound}; {spent}"
+        last = self._shown
+        if self._live:
+            self._draw(line[: shutil.get_terminal_size().columns - 1])
+        elif (
+            not last
+            or (last.best, last.lower_bound) != (now.best, now.lower_bound)
+            or now.seconds > last.seconds + _LOG_SECONDS
+        ):
+            self._shown = now
+            note(line)
+
+    def _draw(self, line: str) -> None:
+        print(f"\r{line.ljust(self._length)}", end="" if line else "\r", file=sys.stderr, flush=True)
+        self._length = len(line)
+
+    def clear(self) -> None:
+        if self._length:
+            self._draw("")
+
+
+def solve_here(puzzle: Puzzle, json: bool, **options: Any) -> None:
+    # Loading Numba makes objects by the hundred thousand, and sweeping them takes longer than many a proof.
+    gc.set_threshold(200_000)
+    stop, progress = threading.Event(), _ProgressLine()
+    usual = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        result = solve(puzzle, stop=stop, report=progress, on_load=announce_compiles, **options)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        progress.clear()
+        gc.freeze()
+    _finish(result, json, interrupted=stop.is_set())
+
+
+def solve_by_portfolio(
+    puzzle: Puzzle, json: bool, searches: int | None, checkpoint: Path | None, workers: int | None, **options: Any
+) -> None:
+    from halma.puzzles.survey import portfolio
+
+    count = searches or (_CLUSTER_SEARCHES if options["scheduler"] else workers or cores())
+    journal = checkpoint and make_folder(checkpoint) / "searches.jsonl"
+    result = None
+    try:
+        for done, result in enumerate(portfolio(puzzle, count, workers=workers, journal=journal, **options), 1):
+            note(f"{done} of {count} searches: {result}")
+    except KeyboardInterrupt:
+        if result is None:
+            raise
+        _finish(result, json, interrupted=True)
+    assert result is not None
+    _finish(result, json, interrupted=False)
+
+
+def _finish(result: Result, json: bool, *, interrupted: bool) -> None:
+    if json:
+        print_json(result.to_json())
+    else:
+        print(result_text(result, shutil.get_terminal_size().columns), flush=True)
+    ending = _ENDINGS.get(result.limit or "", "")
+    if ending or (result.positions and not json):
+        note(f"{ending} Looked at {counted(result.positions, 'position')} in {result.seconds:.1f} s.".lstrip())
+    if interrupted or result.status == "unknown":
+        raise typer.Exit(INTERRUPTED if interrupted else GAVE_UP)

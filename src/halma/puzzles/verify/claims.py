@@ -1,0 +1,100 @@
+"""What a result claims, and which of its claims hold."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from halma.errors import HalmaError, quoted
+from halma.formats.solution import EXHAUSTIVE, Certificate, Result, counted, fingerprint
+from halma.puzzles.verify.invariants import check_invariants
+from halma.puzzles.verify.plain_search import GaveUpError, fewest_moves
+from halma.rules.puzzle import Puzzle
+
+DEEP_SECONDS = 60.0
+
+
+@dataclass
+class Verdict:
+    """Sentences on what was found true, what was taken on trust, and what was found false."""
+
+    checked: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def valid(self) -> bool:
+        return not self.errors
+
+    def to_json(self) -> dict[str, Any]:
+        return {"valid": self.valid, "checked": self.checked, "not_checked": self.not_checked, "errors": self.errors}
+
+
+def verify(result: Result, *, deep: bool = False, time: float = DEEP_SECONDS) -> Verdict:
+    """Replay the moves and check the invariants. With `deep`, spend up to `time` seconds on what rests on search."""
+    verdict, puzzle = Verdict(), result.puzzle
+    seconds = time if deep else None
+    try:
+        _check_status(result)
+        if result.moves is not None:
+            if not puzzle.is_solved(puzzle.replay(result.moves)[-1]):
+                raise HalmaError("the moves are legal, but they do not reach the goal")
+            verdict.checked.append(
+                f"The solution of {counted(len(result.moves), 'move')} is legal and reaches the goal."
+            )
+        if result.status == "impossible":
+            _check_certificate(puzzle, result.certificate, seconds, verdict)
+        elif result.lower_bound > 0:
+            _check_by_search(puzzle, result.lower_bound, seconds, verdict)
+    except HalmaError as error:
+        verdict.errors.append(str(error))
+    return verdict
+
+
+def _check_status(result: Result) -> None:
+    status, moves, bound = result.status, result.moves, result.lower_bound
+    if (moves is not None) != (status in ("optimal", "solved")):
+        raise HalmaError(f"the status is {status}, but the result has {'no ' * (moves is None)}moves")
+    if result.certificate and status != "impossible":
+        raise HalmaError(f"the status is {status}, but the result has a certificate of impossibility")
+    if bound < 0:
+        raise HalmaError("the lower bound is below 0")
+    if moves is not None and (bound > len(moves) or (status == "optimal" and bound < len(moves))):
+        raise HalmaError(f"the status is {status} with {counted(len(moves), 'move')}, but the lower bound is {bound}")
+
+
+def _check_certificate(
+    puzzle: Puzzle, certificate: Certificate | None, seconds: float | None, verdict: Verdict
+) -> None:
+    if certificate is None:
+        raise HalmaError("the status is impossible, but the result has no certificate")
+    if certificate.kind == EXHAUSTIVE:
+        if certificate.searched != fingerprint(puzzle):
+            raise HalmaError("the certificate is not of a search of this puzzle")
+        verdict.checked.append("The certificate names this very puzzle.")
+        _check_by_search(puzzle, None, seconds, verdict)
+    elif not certificate.invariants:
+        raise HalmaError(f"a certificate of the kind {quoted(certificate.kind)} needs an invariant")
+    else:
+        check_invariants(puzzle, certificate.invariants)
+        count = len(certificate.invariants)
+        subject = "The invariant holds" if count == 1 else f"The {count} invariants hold"
+        verdict.checked.append(f"{subject} for every move that the puzzle allows, and no goal can be reached.")
+
+
+def _check_by_search(puzzle: Puzzle, bound: int | None, seconds: float | None, verdict: Verdict) -> None:
+    """The claim that no solution has fewer than `bound` moves, or with None that there is none at all."""
+    claim = "there is no solution" if bound is None else f"no solution has fewer than {counted(bound, 'move')}"
+    if puzzle.is_solved(puzzle.start):
+        raise HalmaError(f"the result says that {claim}, but the start is the goal")
+    if bound == 1:
+        verdict.checked.append("The start is not the goal, so a move is needed.")
+    elif seconds is None:
+        verdict.not_checked.append(f"That {claim} rests on a search, and was not re-checked; --deep tries to.")
+    else:
+        try:
+            found = fewest_moves(puzzle, None if bound is None else bound - 1, seconds)
+        except GaveUpError as stopped:
+            verdict.not_checked.append(f"That {claim} was not re-checked: {stopped}.")
+            return
+        if found is not None:
+            raise HalmaError(f"the result says that {claim}, but a plain search found one of {found}")
+        verdict.checked.append(f"A plain search confirms that {claim}.")

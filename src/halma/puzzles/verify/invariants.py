@@ -1,0 +1,64 @@
+"""Checking invariants, move by move and goal by goal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from halma.errors import HalmaError, located, quoted
+from halma.formats.solution import Invariant
+from halma.rules.cells import Cell, Cells, cell_name, hops, neighbours
+from halma.rules.puzzle import Puzzle
+
+
+class _Kind(NamedTuple):
+    """`holds` judges a step or hop by the values of the cells that it empties and fills.
+
+    `parts` says from the values under the start's counters and a goal's whether one cannot become the other.
+    """
+
+    holds: Callable[[list[int], int], bool]
+    parts: Callable[[list[int], list[int]], bool]
+
+
+_KINDS = {
+    "colouring": _Kind(lambda emptied, filled: emptied == [filled], lambda start, goal: sorted(start) != sorted(goal)),
+    "position-class": _Kind(
+        lambda emptied, filled: (sum(emptied) + filled) % 2 == 0, lambda start, goal: sum(start) % 2 != sum(goal) % 2
+    ),
+    "pagoda": _Kind(lambda emptied, filled: filled <= sum(emptied), lambda start, goal: sum(goal) > sum(start)),
+    "island": _Kind(
+        lambda emptied, filled: filled != 0 or not any(emptied), lambda start, goal: any(start) and not any(goal)
+    ),
+}
+
+
+def check_invariants(puzzle: Puzzle, invariants: Sequence[Invariant]) -> None:
+    """Raise an error unless each invariant holds, and each position that would solve the puzzle is ruled out."""
+    changes = list(_changes(puzzle))
+    for number, invariant in enumerate(invariants, 1):
+        with located(f"invariant {number}"):
+            if invariant.kind not in _KINDS:
+                raise HalmaError(f"{quoted(invariant.kind)} is no kind of invariant")
+            if stray := puzzle.board ^ invariant.values.keys():
+                raise HalmaError(f"its cells are not those of the board: see {cell_name(min(stray))}")
+            for emptied, filled in changes:
+                if not _KINDS[invariant.kind].holds(_under(invariant, emptied), invariant.values[filled]):
+                    raise HalmaError(f"it does not hold for the move {cell_name(emptied[0])}-{cell_name(filled)}")
+    starts = [_under(invariant, puzzle.start) for invariant in invariants]
+    for goal in [puzzle.goal] if puzzle.goal else [frozenset({cell}) for cell in sorted(puzzle.board)]:
+        pairs = zip(invariants, starts, strict=True)
+        if not any(_KINDS[invariant.kind].parts(start, _under(invariant, goal)) for invariant, start in pairs):
+            what = "the goal" if puzzle.goal else f"a last counter on {cell_name(min(goal))}"
+            raise HalmaError(f"no invariant rules out {what}")
+
+
+def _under(invariant: Invariant, cells: Cells | list[Cell]) -> list[int]:
+    return [invariant.values[cell] for cell in cells]
+
+
+def _changes(puzzle: Puzzle) -> Iterator[tuple[list[Cell], Cell]]:
+    """The cells that each step or single hop empties, and the one that it fills. A chain is a run of these."""
+    for cell in sorted(puzzle.board):
+        for end in neighbours(cell, puzzle.board, puzzle.dirs) if puzzle.steps else ():
+            yield [cell], end
+        for over, landing in hops(cell, puzzle.board, puzzle.dirs):
+            yield [cell, over] if puzzle.family == "capture" else [cell], landing
