@@ -10,10 +10,11 @@ from support import run
 
 from halma import Engine, Game, HalmaError, Move, Position
 from halma.arena import Limits
-from halma.arena.builtin import RandomPlayer
+from halma.arena.builtin import GreedyPlayer, RandomPlayer
 from halma.arena.csci561 import files
 from halma.arena.csci561.agent import budget
 from halma.arena.csci561.client import CoursePlayer
+from halma.arena.racing import quick_move
 
 START = Position.start("csci561")
 ROWS = files.write_request(files.Request(START, 1, whole_game=False)).splitlines()[3:]
@@ -60,6 +61,14 @@ def test_it_answers_in_time_even_if_the_engine_has_to_be_compiled(tmp_path):
     move, used = answer(tmp_path, request_text(colour="BLACK", seconds="2.5"), env=cold)
     assert move in START.legal_moves
     assert used < 2.5
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_with_no_time_for_the_engine_it_still_beats_greedy(seat):
+    game, greedy = Game("csci561"), GreedyPlayer(0)
+    while not game.outcome():
+        game.push(quick_move(game.position) if game.position.seat == seat else greedy.choose(game))
+    assert str(game.outcome()) == f"{'AB'[seat]} by yard"
 
 
 @given(st.floats(0.001, 1e6), st.booleans())

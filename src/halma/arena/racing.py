@@ -1,4 +1,4 @@
-"""The race to the target in plain Python: a yardstick that does not change when the engine does."""
+"""The race to the target in plain Python. It needs no compiling, and does not change when the engine does."""
 
 import heapq
 import math
@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import TypeAlias
 
 from halma.rules.cells import Cell, Cells, coordinates, hops, neighbours
+from halma.rules.move import Move
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
@@ -14,6 +15,8 @@ _BEAM_WIDTH = 12
 _MOST_MOVES = 200
 # Entering the target is a gain even where it comes no nearer to the corner.
 _OUTSIDE = 0.5
+# A gain on the next move counts for less than one now, since the opponent may spoil it.
+_LATER = 0.8
 
 _Ways: TypeAlias = dict[Cell, tuple[list[Cell], list[tuple[Cell, Cell]]]]
 
@@ -53,6 +56,27 @@ def _by_way_of(rules: Rules, seat: int, hole: Cell) -> dict[Cell, float]:
     return {cell: _apart(cell, hole) + _to_corner(rules, seat)[hole] for cell in rules.board}
 
 
+def quick_move(position: Position) -> Move:
+    """A win in one, or else the first of the best pair of own moves. It takes a few milliseconds."""
+    rules, seat, moves = position.rules, position.seat, position.legal_moves
+    if len(moves) == 1:
+        return moves[0]
+    ways, distance = _ways(rules.board, rules.dirs), distances(position, seat)
+
+    def gain(start: Cell, end: Cell) -> float:
+        return distance[start] ** 2 - distance[end] ** 2
+
+    def with_sequel(move: Move) -> float:
+        army, taken = (cells - {move.start} | {move.end} for cells in (position.armies[seat], position.taken))
+        sequel = max((gain(*ends) for ends in _moves(ways, army, taken)), default=0)
+        return gain(move.start, move.end) + _LATER * sequel
+
+    wins = (move for move in moves if move.end in rules.targets[seat] and position._after(move).arrived(seat))
+    promising = heapq.nlargest(_BEAM_WIDTH, moves, key=lambda move: gain(move.start, move.end))
+    forward = [move for move in promising if gain(move.start, move.end) > 0]
+    return next(wins, None) or max(forward or promising, key=with_sequel)
+
+
 def moves_to_go(position: Position, seat: int) -> int:
     """The moves in which a narrow beam search brings a seat in, alone on the board. The fewest may be fewer."""
     rules, army = position.rules, position.armies[seat]
@@ -66,7 +90,7 @@ def moves_to_go(position: Position, seat: int) -> int:
             distance = _distances(rules, seat, target - army)
             # Squares weigh the rearmost counters most, which keeps the army together.
             total = sum(distance[cell] ** 2 for cell in army)
-            for start, end in _moves(ways, army):
+            for start, end in _moves(ways, army, army):
                 if army - target == {start} and end in target:
                     return count + 1
                 children.append((total + distance[end] ** 2 - distance[start] ** 2, start, end, index))
@@ -81,10 +105,10 @@ def _ways(board: Cells, dirs: int) -> _Ways:
     return {cell: (list(neighbours(cell, board, dirs)), list(hops(cell, board, dirs))) for cell in board}
 
 
-def _moves(ways: _Ways, army: Cells) -> Iterator[tuple[Cell, Cell]]:
+def _moves(ways: _Ways, army: Cells, taken: Cells) -> Iterator[tuple[Cell, Cell]]:
     """Starts and ends without their routes, which makes this several times as quick as `Terrain.routes`."""
     for start in army:
         reached = [start]
         for cell in reached:
-            reached += [end for over, end in ways[cell][1] if over in army and end not in army and end not in reached]
-        yield from ((start, end) for end in reached[1:] + ways[start][0] if end not in army)
+            reached += [end for over, end in ways[cell][1] if over in taken and end not in taken and end not in reached]
+        yield from ((start, end) for end in reached[1:] + ways[start][0] if end not in taken)

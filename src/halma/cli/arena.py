@@ -105,7 +105,7 @@ def ugi() -> None:
 
 @commands.command(epilog='Example: halma match greedy "csci561:halma csci561" --rules csci561 --clock 300')
 def csci561() -> None:
-    """Play one move by the files of the course CSCI 561: read input.txt here, and write output.txt."""
+    """Play one move for the course CSCI 561. It reads input.txt here, and writes output.txt."""
     from halma.arena.csci561.agent import answer
 
     answer(Path())

@@ -2,10 +2,10 @@
 
 import threading
 from pathlib import Path
-from time import process_time
+from time import monotonic, process_time
 
-from halma.arena.builtin import GreedyPlayer
 from halma.arena.csci561 import files
+from halma.arena.racing import quick_move
 from halma.engine import Analysis, Engine
 from halma.engine.clock import time_for_move
 from halma.errors import HalmaError, located
@@ -43,12 +43,18 @@ def budget(request: files.Request) -> tuple[float, float]:
 
 
 def _choose(request: files.Request) -> Move:
-    """The engine's best so far when the time is up, or the greedy move if it has not got that far."""
+    """The engine's best so far when the time is up, or a quick move if it has not got that far."""
     game = Game(position=request.position)
-    found = [GreedyPlayer(seed=None).choose(game)]
+    found = [quick_move(request.position)]
     aim, latest = budget(request)
     if latest < _LEAST_FOR_ENGINE or len(game.legal_moves) == 1:
         return found[0]
+
+    began = monotonic() - process_time()
+
+    def used() -> float:
+        """Some referees look at the wall and not at the CPU, so this is the later of the two."""
+        return max(process_time(), monotonic() - began)
 
     def keep(analysis: Analysis) -> None:
         found.append(analysis.move)
@@ -56,10 +62,10 @@ def _choose(request: files.Request) -> Move:
     def search() -> None:
         engine = Engine()
         engine.warm_up(game.rules)
-        keep(engine.best(game, time=min(max(aim - process_time(), 0.05), _LONGEST_SEARCH), report=keep))
+        keep(engine.best(game, time=min(max(aim - used(), 0.05), _LONGEST_SEARCH), report=keep))
 
     searcher = threading.Thread(target=search, daemon=True)
     searcher.start()
-    while searcher.is_alive() and process_time() < latest:
+    while searcher.is_alive() and used() < latest:
         searcher.join(_POLL_SECONDS)
     return found[-1]
