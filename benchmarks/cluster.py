@@ -39,8 +39,8 @@ def on_dask(options, workers):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, default=24)
-    parser.add_argument("--nodes", type=int, default=200_000)
+    parser.add_argument("--games", type=int, default=20)
+    parser.add_argument("--nodes", type=int, default=100_000)
     options = parser.parse_args()
     halma.Engine.warm_up("halma")
     games = set()
