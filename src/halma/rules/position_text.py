@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from halma.errors import NotationError, quoted
-from halma.rules.cells import Cell, Cells, cell_at
+from halma.rules.cells import MAX_SIZE, Cell, Cells, cell_at
 from halma.rules.options import whole_number
 from halma.rules.ruleset import MAX_TURN, Rules
 
@@ -12,9 +12,11 @@ MAX_POSITION_TEXT = 4096
 
 
 def write(rules: Rules, armies: Sequence[Cells], seat: int, turn: int) -> str:
-    letters = {cell: letter for letter, army in zip(rules.letters, armies, strict=True) for cell in army}
-    span = range(rules.size)
-    board = "/".join("".join(letters.get(cell_at(file, rank), ".") for file in span) for rank in span)
+    marks = ["."] * MAX_SIZE**2
+    for letter, army in zip(rules.letters, armies, strict=True):
+        for cell in army:
+            marks[cell] = letter
+    board = "/".join("".join(marks[cell_at(0, rank) : cell_at(rules.size, rank)]) for rank in range(rules.size))
     packed = re.sub(r"\.+", lambda run: str(len(run[0])), board)
     return f"{packed} {rules.letters[seat]} {turn}"
 
