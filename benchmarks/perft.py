@@ -1,0 +1,44 @@
+"""Time `halma perft 5` against the C++ baseline, and the start-up of the command.
+
+python benchmarks/perft.py
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+BASELINE = Path(__file__).resolve().parents[2] / "shared" / "baselines" / "perft.cpp"
+HALMA = [sys.executable, "-m", "halma"]
+RUNS = 5
+
+
+def timed(*command):
+    began = perf_counter()
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return perf_counter() - began, output
+
+
+def main():
+    if not BASELINE.exists():
+        sys.exit(f"Skipped: {BASELINE} is absent.")
+    ours, theirs = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / "perft"
+        subprocess.run(["g++", "-O3", "-march=native", "-o", program, BASELINE], check=True)
+        for _ in range(RUNS):
+            seconds, count = timed(program, "5")
+            result = json.loads(timed(*HALMA, "perft", "5", "--json")[1])
+            assert result["count"] == int(count)
+            theirs.append(seconds)
+            ours.append(result["seconds"])
+    print(f"perft 5: {min(ours):.2f} s, C++ {min(theirs):.2f} s, ratio {min(ours) / min(theirs):.2f} (target 1.25)")
+    for arguments, target in ((["--help"], 0.3), (["best", "--nodes", "1000"], 1.5)):
+        seconds = min(timed(*HALMA, *arguments)[0] for _ in range(RUNS))
+        print(f"halma {' '.join(arguments)}: {seconds:.2f} s (target {target})")
+
+
+if __name__ == "__main__":
+    main()
