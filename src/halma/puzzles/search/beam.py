@@ -15,7 +15,6 @@ from halma.puzzles.standing import Standing
 
 _MOST_LEVELS = 600  # while no solution bounds the depth
 _THINNED_FROM = 1 << 14  # narrower beams are not worth the trouble
-_MEETING_SPAN = 8  # a beam meets its reflection only if that may save at most this many moves
 
 
 class Guide(Expander, Protocol):
@@ -65,7 +64,7 @@ class Beam:
             if len(found) > self._width * 5 // 4:
                 found = self._best_of(found)
         found = self._best_of(found)
-        if guide.reflect and best and 0 <= best - 2 * len(self._levels) < _MEETING_SPAN:
+        if guide.reflect and self._standing.lower_bound <= 2 * len(self._levels) <= (best or _MOST_LEVELS):
             self._meet_reflection(guide.reflect, found, seen)
         return self._best_first(found)
 

@@ -1,0 +1,67 @@
+"""The solver's kernels against the rules, position by position."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from random_puzzles import legal_routes, random_puzzle
+
+import halma
+from halma.puzzles.budget import Budget
+from halma.puzzles.search.capture import Capture, CaptureExpander
+from halma.puzzles.search.crew import Crew
+from halma.puzzles.search.seen import Seen
+from halma.puzzles.search.transfer import Transfer, TransferExpander
+from halma.puzzles.standing import Standing
+from halma.rules.cells import square
+
+
+@pytest.fixture
+def crew_of():
+    with ThreadPoolExecutor(2) as pool:
+        yield lambda width: Crew(Budget(threads=3), pool, width, lambda: None)
+
+
+def keys(rows):
+    return {tuple(row[:-1]) for row in rows}
+
+
+@pytest.mark.parametrize("family", ["transfer", "capture"])
+def test_children_are_those_of_the_rules(crew_of, family):
+    for seed in range(40):
+        puzzle = random_puzzle(family, seed)
+        if family == "capture":
+            # With no goal but a lone counter, no child is hopeless.
+            puzzle = replace(puzzle, goal=None)
+            solver = Capture(Standing(puzzle))
+            expander = CaptureExpander(solver, solver.plan())
+        else:
+            solver = Transfer(Standing(puzzle))
+            expander = TransferExpander(solver, 0)
+        expander.aim(None)
+        found = np.concatenate(list(crew_of(1).children(expander, [expander.origin], 1)))
+        after = [puzzle.play(puzzle.start, route) for route in legal_routes(puzzle, puzzle.start)]
+        assert keys(found) == keys(solver.space.rows(counters)[0] for counters in after)
+
+
+@pytest.mark.parametrize("width", [1, 4])
+def test_the_set_gives_each_key_once_as_it_grows(crew_of, width):
+    rows = np.random.default_rng(0).integers(1, int(400_000 ** (1 / width)), (300_000, width + 1))
+    kept = []
+    seen = Seen(crew_of(width), lambda: kept, 0)
+    for batch in np.array_split(rows, 30):
+        kept.append(seen.fresh(batch))
+    assert sum(map(len, kept)) == len(np.unique(rows[:, :-1], axis=0))
+    assert (len(seen.known(rows)), len(seen.known(-rows))) == (len(rows), 0)
+
+
+def test_the_largest_puzzles_stay_within_their_arrays():
+    board = square(16)
+    for puzzle in (
+        halma.Puzzle("transfer", 16, 16, board, board - {255}, board - {0}),
+        halma.Puzzle("capture", 16, 16, board, board - {255}, None),
+        halma.load_puzzle("crossing"),
+    ):
+        assert halma.solve(puzzle, nodes=500_000).status != "impossible"
+    assert len(halma.solve("matsuda").moves) == 16

@@ -1,0 +1,180 @@
+"""`solve`, `verify`, `survey` and `render`, as real processes."""
+
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+from support import DATA, HALMA, run, run_json
+
+import halma
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+LONG_PROOF = "transfer,size=8,army=4321"
+
+
+def started(*arguments):
+    return subprocess.Popen([*HALMA, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def timeless(result):
+    return result | {"seconds": 0}
+
+
+def test_matsuda_is_printed_as_numbered_moves_and_diagrams():
+    text = run("solve", "matsuda").stdout
+    assert text.endswith("matsuda: 16 moves, proved shortest.\n")
+    assert "\n 16. " in text
+    assert "after 16" in text
+
+
+def test_solve_verify_and_render_a_puzzle_file(tmp_path):
+    saved = tmp_path / "result.json"
+    result = run_json("solve", DATA / "puzzle-v1.toml")
+    assert {"puzzle", "status", "moves", "lower_bound", "seconds", "certificate"} <= result.keys()
+    saved.write_text(json.dumps(result))
+    assert "was not re-checked" in run("verify", saved).stdout
+    assert run_json("verify", saved, "--deep")["not_checked"] == []
+    assert "<animateTransform" in run("render", saved, "--animate").stdout
+    saved.write_text(json.dumps(result | {"moves": result["moves"][::-1]}))
+    assert run_json("verify", saved, status=1)["valid"] is False
+    run("render", saved, status=2)
+
+
+def test_giving_up_with_no_solution_exits_3():
+    assert run_json("solve", "english", "--nodes", 10, status=3)["status"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["solve", "matsdua"], "did you mean matsuda"),
+        (["solve", "matsuda", "--time", "nan"], "above 0"),
+        (["solve", "matsuda", "--searches", "2"], "need --quick"),
+        (["solve", "matsuda", "--checkpoint", DATA / "puzzles.tsv"], "cannot make the folder"),
+        (["verify", DATA / "puzzle-v1.toml"], "line 1"),
+        (["survey", "transfer,army=333,size=9..4"], "is empty"),
+        (["survey", "transfer,army=333,size=4..9999999999"], "from 2 to 16"),
+        (["survey", "transfer,army=22..333,size=9"], "no range"),
+        (["survey", "transfer,army=55555,size=2..4"], "leaves a board"),
+        (["render", "missing.halma"], "cannot read"),
+        (["render", "french", "--animate"], "no moves"),
+        (["render", "AB6/8/8/8/8/8/8/8 A 1"], "found 8 ranks"),
+    ],
+)
+def test_bad_input(arguments, cause):
+    done = run(*arguments, status=2)
+    assert cause in done.stderr
+    assert not done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "title"),
+    [
+        (["AB6/8/8/8/8/8/8/8 A 20", "--rules", "halma8"], "AB6/8"),
+        ([DATA / "record-v1.halma"], "Halma: "),
+        (["english"], "english"),
+        ([DATA / "puzzle-v1.toml", "--solve"], "proved shortest"),
+        ([DATA / "result-v1.json"], "french: impossible"),
+    ],
+)
+def test_render(tmp_path, arguments, title):
+    run("render", *arguments, "-o", tmp_path / "out.svg")
+    assert title in ElementTree.parse(tmp_path / "out.svg").getroot()[0].text
+
+
+@posix_only
+def test_ctrl_c_gives_the_best_so_far():
+    with started("solve", "crossing", "--json") as process:
+        next(line for line in process.stderr if "positions" in line)
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate()[0])
+    assert (process.returncode, result["status"], result["limit"]) == (130, "solved", "stop")
+
+
+def test_the_memory_limit_holds():
+    halma.solve("nine-almonds")  # compiling takes memory of its own
+    peak = 0
+    with started("solve", "capture,size=9,army=7777777", "--memory", 260, "--json") as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            time.sleep(0.005)
+        result = json.load(process.stdout)
+    assert (result["status"], result["limit"]) == ("solved", "memory")
+    assert peak < 260 << 20
+
+
+@pytest.mark.parametrize(("name", "fewest"), [(LONG_PROOF, 18), ("english", 18)])
+def test_a_killed_search_goes_on_from_its_checkpoint(tmp_path, name, fewest):
+    def state():
+        with suppress(OSError):
+            return json.loads((tmp_path / "checkpoint.json").read_text())
+        return {"levels": []}
+
+    with started("solve", name, "--checkpoint", tmp_path, "--threads", 1) as process:
+        while not (state()["levels"] and state()["limit"] == fewest - 1):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    assert "another puzzle" in run("solve", "matsuda", "--checkpoint", tmp_path, status=2).stderr
+    assert halma.solve(name, checkpoint=tmp_path, nodes=1).lower_bound == fewest - 1
+    spoilt = shutil.copytree(tmp_path, tmp_path / "spoilt")
+    (level := next(spoilt.glob("level-*"))).write_bytes(level.read_bytes()[:-1])
+    with pytest.raises(halma.HalmaError, match="damaged"):
+        halma.solve(name, checkpoint=spoilt)
+    result = halma.solve(name, checkpoint=tmp_path)
+    assert (result.status, len(result.moves)) == ("optimal", fewest)
+    assert not list(tmp_path.glob("level-*"))
+    assert halma.solve(name, checkpoint=tmp_path).positions == 0
+
+
+def test_a_checkpoint_of_the_first_format_resumes_unless_it_was_altered(tmp_path):
+    folder = shutil.copytree(DATA / "checkpoint-v1", tmp_path / "kept")
+    index = (folder / "checkpoint.json").read_text()
+    assert len(halma.solve("transfer,size=9,army=22", checkpoint=folder).moves) == 12
+    (folder / "checkpoint.json").write_text(index.replace('"lower_bound": ', '"lower_bound": 1'))
+    with pytest.raises(halma.HalmaError, match="damaged"):
+        halma.solve("transfer,size=9,army=22", checkpoint=folder)
+
+
+def test_a_survey_gives_its_table_and_resumes(tmp_path):
+    first = run("survey", "transfer,army=333,size=2..5", "--out", tmp_path, "--json")
+    rows = json.loads(first.stdout)["rows"]
+    assert "Left out" in first.stderr
+    assert [len(row["moves"]) for row in rows] == [0, 6, 9]
+    assert json.loads((tmp_path / "transfer-army333-size5.json").read_text()) == rows[2]
+    longer = run_json("survey", "transfer,army=333,size=3..6", "--checkpoint", tmp_path, "--workers", 1)["rows"]
+    assert (longer[:3], len(longer[3]["moves"])) == (rows, 12)
+    assert run("survey", "transfer,army=333,size=4", "--checkpoint", tmp_path).stdout.split()[7:10] == [
+        "optimal",
+        "6",
+        "6",
+    ]
+
+
+def test_a_name_in_csv_is_no_formula(tmp_path):
+    (tmp_path / "p.toml").write_text('name = "=1+1"\nfamily = "capture"\nstart = "o#o"')
+    rows = list(csv.DictReader(run("survey", tmp_path / "p.toml", "french", "--csv").stdout.splitlines()))
+    assert [(row["puzzle"], row["proof"]) for row in rows] == [("'=1+1", "island"), ("french", "position-class")]
+
+
+def test_a_cluster_gives_the_same_results_as_local_processes():
+    distributed = pytest.importorskip("distributed")
+    portfolio = ("solve", "crossing", "--quick", "--searches", 3, "--nodes", 2_000_000, "--seed", 5)
+    survey = ("survey", "transfer,army=4321,size=8..9", "--nodes", 1_000_000)
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        best, table = (run_json(*command, "--scheduler", cluster.scheduler_address) for command in (portfolio, survey))
+    assert timeless(best) == timeless(run_json(*portfolio))
+    assert list(map(timeless, table["rows"])) == list(map(timeless, run_json(*survey)["rows"]))
+    alone = [halma.solve("crossing", quick=True, nodes=2_000_000, threads=1, seed=seed).moves for seed in (5, 6, 7)]
+    assert best["moves"] == min(alone, key=len)

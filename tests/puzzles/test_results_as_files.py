@@ -1,0 +1,111 @@
+"""Reading saved results, and drawing them."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import DATA
+
+import halma
+from halma.formats.solution import write_result
+from halma.formats.solution_reader import load_result, read_result
+from halma.formats.solution_svg import animated_svg, result_svg
+from halma.formats.solution_text import result_text
+from halma.puzzles import Result
+from halma.puzzles.verify import verify
+
+SVG = "{http://www.w3.org/2000/svg}"
+ALMONDS = Result(halma.load_puzzle("nine-almonds"), "optimal", ["c3-c5-a3-c1-e3", "d4-d2", "b3-d1-d3", "e3-c3"], 4)
+FRENCH = (DATA / "result-v1.json").read_text()
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(["a1", "pagoda"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["kind", "a1", "values"]), inner),
+    max_leaves=5,
+)
+
+
+def test_the_first_format_still_reads():
+    result = load_result(DATA / "result-v1.json")
+    assert result.puzzle == halma.load_puzzle("french")
+    assert verify(result).valid
+    assert json.loads(write_result(result)) == json.loads(FRENCH)
+
+
+def test_a_result_written_by_hand_needs_only_its_claims():
+    data = {key: ALMONDS.to_json()[key] for key in ("puzzle", "status", "moves")}
+    assert read_result(json.dumps(data)) == ALMONDS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_result_saved_on_windows(tmp_path, encoding):
+    (tmp_path / "r.json").write_text(json.dumps(ALMONDS.to_json(), indent=2), encoding, newline="\r\n")
+    assert load_result(tmp_path / "r.json") == ALMONDS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "line 1, column 1"),
+        ("[]", "must be an object"),
+        ("[" * 200_000, "nest too deeply"),
+        ('{"status": "optimal"}', "puzzle is missing"),
+        ('{"version": 2}', "format '2'"),
+        ('{"status": 1, "status": 2}', "given twice"),
+        ('{"lower_bound": ' + "9" * 100_000 + "}", "more than 60 digits"),
+        (FRENCH.replace('"c1": 1', '"c1": 1.0'), "invariant 1: the value of c1 must be a whole number"),
+        (FRENCH.replace('"c1": 1', '"z1": 1'), "not a cell"),
+        (FRENCH.replace('"impossible"', '"imposible"'), "did you mean impossible"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_malformed_results_name_their_cause(text, cause):
+    with pytest.raises(halma.NotationError, match=cause):
+        read_result(text)
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from([FRENCH, write_result(ALMONDS)]), json_values)
+def test_any_value_anywhere_gives_a_verdict_or_a_message(data, text, value):
+    node = root = json.loads(text)
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.booleans())):
+            break
+        node = node[key]
+    node[key] = value
+    with suppress(halma.NotationError):
+        result = read_result(json.dumps(root))
+        if verify(result).valid:
+            ElementTree.fromstring(result_svg(result))
+
+
+def test_a_sheet_has_a_diagram_for_each_move_and_one_for_the_end():
+    panels = ElementTree.fromstring(result_svg(ALMONDS)).findall(f"{SVG}g")
+    assert [len(panel.findall(f"{SVG}circle")) for panel in panels] == [9, 5, 4, 2, 1]
+
+
+def test_an_animation_removes_each_captured_counter_once():
+    root = ElementTree.fromstring(animated_svg(ALMONDS))
+    assert sum(fade.get("values") == "1;0" for fade in root.iter(f"{SVG}animate")) == 8
+    for timed in (*root.iter(f"{SVG}animate"), *root.iter(f"{SVG}animateTransform")):
+        times = list(map(float, timed.get("keyTimes").split(";")))
+        assert (times[0], len(times)) == (0, len(timed.get("values").split(";")))
+        assert times == sorted(times)
+
+
+def test_a_name_stays_text():
+    named = replace(ALMONDS, puzzle=replace(ALMONDS.puzzle, name="<script>\x1b[2J"))
+    assert ElementTree.fromstring(named._repr_svg_()).find(f"{SVG}title").text.startswith("<script>[2J")
+    assert "\x1b" not in result_text(named)
+
+
+def test_diagrams_in_the_terminal_show_each_move_and_fit():
+    text = result_text(ALMONDS, columns=40)
+    assert " 3 . o o o .     3 * o * o @" in text
+    assert "  2. d4-d2" in text
+    assert max(len(line) for line in text.splitlines() if "captured" not in line) <= 40

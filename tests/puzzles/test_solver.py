@@ -1,0 +1,142 @@
+"""The solver's answers, against known ones and against a plain search."""
+
+import threading
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from random_puzzles import legal_routes, random_puzzle
+from support import table
+
+import halma
+from halma.puzzles.invariants import prove_impossible
+from halma.puzzles.search import beam, schedule, transfer_proof
+from halma.puzzles.verify import verify
+from halma.puzzles.verify.plain_search import fewest_moves
+from halma.rules.cells import cell_at, square
+
+KNOWN = [
+    (row["puzzle"], row["fewest moves"])
+    for row in table("puzzles.tsv")
+    if " " not in row["fewest moves"] and row["puzzle"] != "transfer,size=9,army=4321,dirs=6"
+]
+FAMILIES = ("transfer", "capture")
+
+
+def answer(result):
+    verdict = verify(result)
+    assert verdict.valid, verdict.errors
+    assert result.status in ("optimal", "impossible")
+    return None if result.moves is None else len(result.moves)
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def sample(request):
+    puzzles = [random_puzzle(request.param, seed) for seed in range(300)]
+    return [(puzzle, fewest_moves(puzzle)) for puzzle in puzzles]
+
+
+@pytest.mark.parametrize(("name", "fewest"), KNOWN)
+def test_known_answers(name, fewest):
+    assert answer(halma.solve(name)) == (None if fewest == "impossible" else int(fewest))
+
+
+def test_the_sample_has_every_sort_of_answer(sample):
+    sorts = Counter((puzzle.steps, "none" if fewest is None else fewest > 2) for puzzle, fewest in sample)
+    assert len(sorts) == 6
+    assert min(sorts.values()) >= 5
+
+
+def test_random_puzzles_agree_with_a_plain_search(sample):
+    for puzzle, fewest in sample:
+        assert answer(halma.solve(puzzle, threads=2)) == fewest, halma.write_puzzle(puzzle)
+
+
+@pytest.mark.parametrize("profiles", [20, 50_000])
+def test_no_bound_cuts_off_a_shortest_solution(sample, profiles, monkeypatch):
+    """With beams too narrow to help, the rounds must find the solutions themselves, pruning from the first level."""
+    monkeypatch.setattr(schedule, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(schedule, "_FIRST_BEAMS", int(profiles > 20))
+    monkeypatch.setattr(schedule, "_BEAM_SHARE", 0)
+    monkeypatch.setattr(transfer_proof, "_LEAST_PARENTS", 0)
+    monkeypatch.setattr(transfer_proof, "_PROFILES_PER_PARENT", profiles)
+    for puzzle, fewest in sample:
+        assert answer(halma.solve(puzzle, threads=1)) == fewest, halma.write_puzzle(puzzle)
+
+
+def test_no_certificate_is_made_for_a_solvable_puzzle(sample):
+    assert not any(prove_impossible(puzzle) for puzzle, fewest in sample if fewest is not None)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_plain_search_follows_the_rules(family):
+    for seed in range(40):
+        puzzle = random_puzzle(family, seed)
+        levels = [{puzzle.start}]
+        for _ in range(2):
+            levels.append({puzzle.play(old, route) for old in levels[-1] for route in legal_routes(puzzle, old)})
+        depths = [depth for depth, level in enumerate(levels) if any(map(puzzle.is_solved, level))]
+        assert fewest_moves(puzzle, most=2) == min(depths, default=None)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("size", [11, 13, 16])
+def test_keys_of_several_words(family, size):
+    """The far corner of a large board has the last bits of the last word."""
+    last = size - 1
+    start = frozenset({cell_at(last, last), cell_at(last - 1, last), cell_at(last - 1, last - 2)})
+    goal = frozenset({cell_at(last - 4, last - 4), cell_at(last - 3, last), cell_at(last, last - 3)})
+    goal = goal if family == "transfer" else frozenset({cell_at(last - 5, last - 4)})
+    puzzle = halma.Puzzle(family, size, size, square(size) - {cell_at(last - 2, last - 2)}, start, goal)
+    assert answer(halma.solve(puzzle)) == fewest_moves(puzzle)
+
+
+def test_thinned_beams_keep_their_lines(monkeypatch):
+    monkeypatch.setattr(beam, "_THINNED_FROM", 1)
+    assert len(halma.solve("matsuda", quick=True, nodes=2_000_000).moves) == 16
+
+
+def test_a_quick_search_crosses_the_full_board_and_claims_no_proof():
+    result = halma.solve("crossing", quick=True, nodes=40_000_000)
+    assert (result.status, result.limit, result.lower_bound) == ("solved", "nodes", 28)
+    assert len(result.moves) <= 47
+    assert verify(result).valid
+
+
+def test_a_seed_and_a_node_limit_repeat():
+    first, again, other = (halma.solve("crossing", quick=True, nodes=3_000_000, seed=seed) for seed in (1, 1, 2))
+    assert replace(first, seconds=0) == replace(again, seconds=0)
+    assert first.moves != other.moves
+
+
+def test_a_crowded_board_with_endless_chains_is_solved_within_limits():
+    result = halma.solve("capture,size=11,army=999999999", nodes=8_000_000, memory=300)
+    assert result.status == "solved"
+    assert verify(result).valid
+
+
+@pytest.mark.parametrize("limit", [{"nodes": 1}, {"time": 1e-6}, {"memory": 1}])
+def test_a_limit_is_never_taken_for_a_proof(limit):
+    # Hops alone never get this army across, but only a vast search could tell.
+    result = halma.solve("transfer,size=15,army=55555,steps=no,dirs=4", **limit)
+    assert (result.status, result.moves, result.limit) == ("unknown", None, *limit)
+
+
+def test_progress_only_improves_and_stop_ends_the_search():
+    stop, seen = threading.Event(), []
+
+    def report(progress):
+        seen.append(progress)
+        if progress.lower_bound > 28:
+            stop.set()
+
+    result = halma.solve("crossing", stop=stop, report=report)
+    assert (result.status, result.limit) == ("solved", "stop")
+    assert [now.lower_bound for now in seen] == sorted(now.lower_bound for now in seen)
+    assert [now.best for now in seen] == sorted((now.best for now in seen), reverse=True)
+
+
+@pytest.mark.parametrize("limit", [{"time": 0}, {"time": float("nan")}, {"memory": -1}, {"threads": 0}, {"seed": -1}])
+def test_senseless_limits_are_refused(limit):
+    with pytest.raises(halma.HalmaError, match=next(iter(limit))):
+        halma.solve("matsuda", **limit)
