@@ -1,4 +1,5 @@
 import shlex
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -75,6 +76,19 @@ def test_a_script_gets_every_answer_before_the_end():
 def test_queries(rules, position, responses):
     said = answers(f"setoption name rules value {rules}", position, "query gameover", "query p1turn", "query result")
     assert said == [f"response {word}" for word in responses.split()]
+
+
+def test_stop_gets_a_move_at_any_stage_of_a_search():
+    said = []
+    session = Session(said.append)
+    session.obey("isready")
+    for delay in range(0, 300, 25):
+        session.obey("go infinite")
+        time.sleep(delay / 1000)
+        session.obey("stop")
+        session.finish()
+        assert Position.start().check(said[-1].removeprefix("bestmove "))
+    session.close()
 
 
 def test_a_finished_game_has_no_best_move():
