@@ -13,6 +13,7 @@ from halma.arena.ugi.server import MAX_LINE, Session
 
 HALMA8 = "setoption name Rules value halma8"
 WIN_IN_ONE = "position fen B7/8/8/2B5/7A/5AAA/5AAA/4AAA1 A 20"
+PARTED = "16/16/2BBBB10/2BBBB10/2BBBB10/16/16/16/16/16/9AAAA3/9AAAA3/9AAAA3/16/16/16 A 40"
 
 
 def answers(*lines):
@@ -78,16 +79,18 @@ def test_queries(rules, position, responses):
     assert said == [f"response {word}" for word in responses.split()]
 
 
-def test_stop_gets_a_move_at_any_stage_of_a_search():
+@pytest.mark.parametrize("position", [Position.start(), Position.parse(PARTED)], ids=["start", "parted"])
+def test_stop_gets_a_move_at_any_stage_of_a_search(position):
     said = []
     session = Session(said.append)
     session.obey("isready")
+    session.obey(f"position fen {position}")
     for delay in range(0, 300, 25):
         session.obey("go infinite")
         time.sleep(delay / 1000)
         session.obey("stop")
         session.finish()
-        assert Position.start().check(said[-1].removeprefix("bestmove "))
+        assert position.check(said[-1].removeprefix("bestmove "))
     session.close()
 
 
