@@ -8,6 +8,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 import psutil
 
@@ -25,6 +26,7 @@ def host_name(header: str) -> str | None:
     return (match["six"] or match["name"]) if match else None
 
 
+@lru_cache(maxsize=256)
 def is_loopback(name: str) -> bool:
     try:
         return ipaddress.ip_address(name).is_loopback
@@ -55,11 +57,13 @@ def listen(host: str, port: int | None, names: Sequence[str] = ()) -> tuple[list
             raise HalmaError(f"{quoted(name)} is not a host name; give one such as den.local, with no port")
     address = _resolve(host)
     everywhere = ipaddress.ip_address(address).is_unspecified
-    hosts = [address] if is_loopback(address) or address == "0.0.0.0" else [address, LOOPBACK]
-    public = [*names, *(_own_names(address) if everywhere else (host, address))]
-    if not everywhere and is_loopback(address) and is_loopback(host):
-        public = list(names)
-    sockets = _bind_first_free(hosts, port)
+    if everywhere:
+        hosts, public = [address, "0.0.0.0"], [*names, *_own_names(address)]
+    elif is_loopback(address):
+        hosts, public = [address], [*names] if is_loopback(host) else [*names, host]
+    else:
+        hosts, public = [address, LOOPBACK], [*names, host, address]
+    sockets = _bind_first_free(list(dict.fromkeys(hosts)), port)
     local = address if is_loopback(address) else LOOPBACK
     return sockets, Addresses(local, sockets[0].getsockname()[1], tuple(dict.fromkeys(map(str.lower, public))))
 

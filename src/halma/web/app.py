@@ -12,6 +12,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
 
 from halma.errors import HalmaError
 from halma.web.guard import Guard
@@ -39,6 +40,8 @@ def create_app(site: Site) -> FastAPI:
     app.add_middleware(Guard, addresses=site.addresses, rates=site.rates)
     app.exception_handler(HalmaError)(_bad_input)
     app.exception_handler(RequestValidationError)(_bad_shape)
+    app.exception_handler(ValidationError)(_bad_shape)
+    app.exception_handler(400)(_unreadable)
     app.exception_handler(sqlite3.Error)(_database_failed)
     for module in (games, records, analysis, puzzles, site_routes):
         app.include_router(module.router)
@@ -64,12 +67,17 @@ async def _bad_input(_: Request, error: HalmaError) -> Response:
     return _problem(422, str(error))
 
 
-async def _bad_shape(_: Request, error: RequestValidationError) -> Response:
+async def _bad_shape(_: Request, error: RequestValidationError | ValidationError) -> Response:
     first = error.errors()[0]
     if first["type"] == "json_invalid":
         return _problem(422, f"the body is not JSON: {first['ctx']['error']}")
-    place = ".".join(map(str, first["loc"][1:])) or "the body"
+    place = ".".join(map(str, first["loc"])).removeprefix("body").lstrip(".") or "the body"
     return _problem(422, f"{place[:80]}: {first['msg']}")
+
+
+async def _unreadable(_: Request, __: Exception) -> Response:
+    """FastAPI answers 400 to the JSON that its parser gives up on."""
+    return _problem(422, "the body is not JSON, or its numbers or nesting are too large")
 
 
 async def _database_failed(_: Request, error: sqlite3.Error) -> Response:

@@ -13,10 +13,11 @@ from halma.errors import HalmaError, located
 
 Result = TypeVar("Result")
 _Write: TypeAlias = Callable[[sqlite3.Connection], Any]
+_Migrations: TypeAlias = Sequence[Sequence[str]]
 
 APPLICATION_ID = int.from_bytes(b"HLMA")
 # Entry n takes the schema from version n to n + 1. Add to the end; never change one that was released.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+MIGRATIONS: _Migrations = (
     (
         """CREATE TABLE games (
             number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -30,18 +31,19 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
 )
 _BUSY_SECONDS = 10
+_HEADER_BYTES = 100
 _UNTOUCHED = "it was left untouched; move it away, or choose another file with --db"
 
 
 class Database:
     """Reads are quick and run on the event loop. Writes queue for one thread, and share a commit."""
 
-    def __init__(self, path: Path, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
+    def __init__(self, path: Path, migrations: _Migrations = MIGRATIONS) -> None:
         with located(str(path)):
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 if path.exists():
-                    _inspect(path, len(migrations))
+                    _inspect(path, migrations)
                 self._writer = _connect(path)
                 _migrate(self._writer, migrations)
                 self._reader = _connect(path)
@@ -95,11 +97,13 @@ def _connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _inspect(path: Path, newest: int) -> None:
+def _inspect(path: Path, migrations: _Migrations) -> None:
     """Refuse a file that is not ours to use, through a connection that can change nothing."""
-    path = path.resolve()
+    path, newest = path.resolve(), len(migrations)
     if not path.is_file():
         raise HalmaError("the database must be a file")
+    if 0 < path.stat().st_size < _HEADER_BYTES:  # SQLite would take a single byte for an empty database
+        raise sqlite3.DatabaseError("file is not a database")
     # A log holds the newest pages, so it must be read. Without one, `immutable` keeps SQLite from making one.
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", _BUSY_SECONDS, uri=True)) as connection:
@@ -115,11 +119,18 @@ def _inspect(path: Path, newest: int) -> None:
             raise HalmaError(f"this is another program's database; {_UNTOUCHED}")
         if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-        if version and not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'games'").fetchone():
-            raise sqlite3.DatabaseError("the table of games is missing")
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as model:
+            _migrate(model, migrations[:version])
+            if missing := _columns(model) - _columns(connection):
+                raise sqlite3.DatabaseError(f"the column {min(missing)} is missing")
 
 
-def _migrate(connection: sqlite3.Connection, migrations: Sequence[Sequence[str]]) -> None:
+def _columns(connection: sqlite3.Connection) -> set[str]:
+    query = "SELECT m.name || '.' || c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table'"
+    return {name for (name,) in connection.execute(query)}
+
+
+def _migrate(connection: sqlite3.Connection, migrations: _Migrations) -> None:
     _use_log(connection)
     with connection:
         connection.execute("BEGIN IMMEDIATE")

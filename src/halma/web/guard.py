@@ -24,9 +24,10 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 @dataclass(frozen=True)
 class Visitor:
-    """The owner is whoever sits at this computer. Everybody else is a guest, and so is a seat's token."""
+    """The owner is whoever is here, at this computer, unless the request shows a token and so acts for a seat."""
 
     address: str
+    is_here: bool
     is_owner: bool
 
 
@@ -68,7 +69,7 @@ class Guard:
         is_here = is_loopback(address) and is_loopback(name) and not any(key in headers for key in _PROXY_HEADERS)
         if scope["path"].startswith("/api/"):
             (self._rates.owner if is_here else self._rates.guest).charge(address)
-        return Visitor(address, is_here and "authorization" not in headers)
+        return Visitor(address, is_here, is_owner=is_here and "authorization" not in headers)
 
 
 async def _with_whole_body(scope: Scope, receive: Receive) -> Receive:

@@ -52,7 +52,8 @@ class Rates:
     def __init__(self) -> None:
         self.owner = Rate("requests", 1_000, 20_000)
         self.guest = Rate("requests", 30, 200)
-        self.costly = Rate("searches and records", 5, 60)
+        self.costly_owner = Rate("searches and records", 20, 200)
+        self.costly_guest = Rate("searches and records", 3, 30)
 
 
 class Sockets:

@@ -34,29 +34,34 @@ def rules_view(rules: Rules) -> dict[str, Any]:
     }
 
 
-def position_view(position: Position, ending: Ending | None) -> dict[str, Any]:
+def position_view(position: Position) -> dict[str, Any]:
+    ending = Ending.of(position)
+    return _standing_view(position, str(position), ending) | _choice_view(position, ending)
+
+
+def _standing_view(position: Position, text: str, ending: Ending | None) -> dict[str, Any]:
+    return {
+        "rules": str(position.rules),
+        "board": rules_view(position.rules),
+        "position": text,
+        "mover": position.mover,
+        "turn": position.turn,
+        "outcome": ending and {"winners": list(ending.winners), "reason": ending.reason},
+        "explanation": ending and ending.explanation,
+    }
+
+
+def _choice_view(position: Position, ending: Ending | None) -> dict[str, Any]:
     rules = position.rules
     legal = () if ending else position.legal_moves
     return {
-        "rules": str(rules),
-        "board": rules_view(rules),
-        "position": str(position),
-        "mover": position.mover,
-        "turn": position.turn,
         "legal": ["-".join(map(_NAMES.__getitem__, move.route)) or "pass" for move in legal],
         "standing": {
             letter: {"in": position.counters_in(seat), "counters": len(position.armies[seat])}
             for seat, letter in enumerate(rules.letters)
         },
         "warning": None if ending else _warning(position),
-        **_ending_view(ending),
     }
-
-
-def _ending_view(ending: Ending | None) -> dict[str, Any]:
-    if ending is None:
-        return {"outcome": None, "explanation": None}
-    return {"outcome": {"winners": list(ending.winners), "reason": ending.reason}, "explanation": ending.explanation}
 
 
 def _warning(position: Position) -> dict[str, Any] | None:
@@ -85,24 +90,19 @@ def summary_view(table: Table) -> dict[str, Any]:
     return {
         "id": table.id,
         "created": table.created,
-        "rules": str(table.rules),
-        "board": rules_view(table.rules),
         "seats": {
             seat: {"kind": player.kind, "level": player.level, "name": player.name, "resigned": player.resigned}
             for seat, player in table.players.items()
         },
-        "position": str(table.position),
-        "mover": table.position.mover,
-        "turn": table.position.turn,
         "plies": len(table.moves),
-        **_ending_view(table.ending),
+        **_standing_view(table.position, table.position_text, table.ending),
     }
 
 
 def table_view(table: Table) -> dict[str, Any]:
     return {
         **summary_view(table),
-        **position_view(table.position, table.ending),
+        **_choice_view(table.position, table.ending),
         "version": table.version,
         "first_turn": table.start.turn,
         "moves": table.moves,

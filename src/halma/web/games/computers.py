@@ -10,6 +10,7 @@ from halma.web.games.table import Table
 from halma.web.refusal import RefusedError
 from halma.web.searches.pool import Lane
 
+_THINKING_SECONDS, _LEAST_SECONDS = 1.0, 0.01
 _PACE_SECONDS = 0.25  # so that a game between computers can be followed
 _PASS_SECONDS = 1.0  # a program that holds the seat may want to send the pass itself
 _LONGEST_RETRY_SECONDS = 60
@@ -73,7 +74,9 @@ class Computers:
     async def _choose(self, table: Table) -> str:
         if table.position.must_pass:
             return "pass"
-        search = self._lane.start("move", **game_arguments(table), level=table.mover.level)
+        # With many games waiting, each thinks for less, so that all still get an answer in about a second.
+        seconds = max(_LEAST_SECONDS, _THINKING_SECONDS * self._lane.share)
+        search = self._lane.start("move", **game_arguments(table), level=table.mover.level, time=seconds)
         return str((await search.result())["move"])
 
 

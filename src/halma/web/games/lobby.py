@@ -14,7 +14,7 @@ HEARTBEAT_SECONDS = 5
 
 
 class Lobby:
-    """The database holds the only copy of a table, so even two servers on one file agree."""
+    """The database has the last word on a table, so even two servers on one file agree."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -24,7 +24,8 @@ class Lobby:
     def table(self, table_id: str) -> Table:
         if table := self.store.table(table_id):
             return table
-        raise RefusedError(HTTPStatus.NOT_FOUND, "there is no such game; it may have been deleted")
+        self._check_stored(table_id)
+        raise RefusedError(HTTPStatus.INTERNAL_SERVER_ERROR, "this game is damaged in the database")
 
     async def add(self, table: Table) -> None:
         await self.store.add([table])
@@ -47,7 +48,8 @@ class Lobby:
         return table.rematch
 
     async def delete(self, table_id: str) -> None:
-        await self.store.delete(self.table(table_id).id)
+        self._check_stored(table_id)
+        await self.store.delete(table_id)
         self._tell(table_id, None)
 
     async def follow(self, table_id: str) -> AsyncGenerator[Table | None]:
@@ -66,6 +68,10 @@ class Lobby:
             followers.remove(news)
             if not followers:
                 del self._followers[table_id]
+
+    def _check_stored(self, table_id: str) -> None:
+        if self.store.version(table_id) is None:
+            raise RefusedError(HTTPStatus.NOT_FOUND, "there is no such game; it may have been deleted")
 
     async def _save(self, table: Table, *successors: Table) -> Table | None:
         table = replace(table, version=table.version + 1)

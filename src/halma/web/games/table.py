@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 import time
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from http import HTTPStatus
 
 from halma.errors import HalmaError, IllegalMoveError
@@ -76,6 +77,10 @@ class Table:
     def rules(self) -> Rules:
         return self.start.rules
 
+    @cached_property
+    def position_text(self) -> str:
+        return str(self.position)
+
     @property
     def mover(self) -> Player:
         return self.players[self.position.mover]
@@ -119,8 +124,8 @@ class Table:
     def after(self, text: str) -> Table:
         if len(self.moves) >= limits.PLIES:
             raise HalmaError(f"a game has at most {limits.PLIES:,} plies")
-        move = self.position.check(text)
-        position = self.position.play(move)
+        game = Game(position=self.position)
+        move, position = game.push(text), game.position
         moves, movers = (*self.moves, str(move)), self.movers + self.position.mover
         return replace(self, position=position, moves=moves, movers=movers, ending=Ending.of(position))
 

@@ -6,7 +6,6 @@ from pydantic import BaseModel, Field
 from halma.errors import HalmaError
 from halma.rules.position import Position
 from halma.web import limits, views
-from halma.web.games.table import Ending
 from halma.web.routes.common import COSTLY, Json, SearchStream, TheSite
 
 router = APIRouter(prefix="/api/analysis")
@@ -44,7 +43,7 @@ async def position(body: Step) -> Json:
         except HalmaError as error:
             return {"refused": str(error)}
         shown = shown.play(move)
-    return views.position_view(shown, Ending.of(shown)) | {"move": move and str(move)}
+    return views.position_view(shown) | {"move": move and str(move)}
 
 
 @router.post("/lines", dependencies=[COSTLY])

@@ -18,7 +18,7 @@ from halma.web.site import Site
 Json: TypeAlias = dict[str, Any]
 
 
-async def _site(connection: HTTPConnection) -> Site:
+async def site_of(connection: HTTPConnection) -> Site:
     site: Site = connection.app.state.site
     return site
 
@@ -35,7 +35,7 @@ async def bearer_token(connection: HTTPConnection) -> str:
     return token.strip()
 
 
-TheSite = Annotated[Site, Depends(_site)]
+TheSite = Annotated[Site, Depends(site_of)]
 TheVisitor = Annotated[Visitor, Depends(_visitor)]
 Token = Annotated[str, Depends(bearer_token)]
 
@@ -46,7 +46,7 @@ async def _owner_only(visitor: TheVisitor) -> None:
 
 
 async def _costly(site: TheSite, visitor: TheVisitor) -> None:
-    site.rates.costly.charge(visitor.address)
+    (site.rates.costly_owner if visitor.is_here else site.rates.costly_guest).charge(visitor.address)
 
 
 OWNER_ONLY, COSTLY = Depends(_owner_only), Depends(_costly)

@@ -15,7 +15,17 @@ from halma.web.games.computers import game_arguments
 from halma.web.games.player import Player
 from halma.web.games.table import Table
 from halma.web.refusal import RefusedError
-from halma.web.routes.common import COSTLY, OWNER_ONLY, Json, SearchStream, TheSite, TheVisitor, Token, bearer_token
+from halma.web.routes.common import (
+    COSTLY,
+    OWNER_ONLY,
+    Json,
+    SearchStream,
+    TheSite,
+    TheVisitor,
+    Token,
+    bearer_token,
+    site_of,
+)
 from halma.web.site import Site
 
 router = APIRouter(prefix="/api/games")
@@ -49,7 +59,10 @@ async def _act(site: Site, game: str, token: str, action: Callable[[Table, str],
 
 
 @router.post("/{game}/moves")
-async def move(game: str, body: NewMove, token: Token, site: TheSite) -> Response:
+async def move(game: str, request: Request) -> Response:
+    """The busiest route reads its own arguments, since FastAPI's injection is slow beside the rest."""
+    site, token = await site_of(request), await bearer_token(request)
+    body = NewMove.model_validate_json(await request.body())
     return await _act(site, game, token, lambda table, seat: table.moved_by(seat, body.move, body.ply))
 
 
@@ -82,7 +95,7 @@ async def listing(
 ) -> Json:
     """The newest games. `next` is the `before` of the following page."""
     rows = site.lobby.store.newest(count + 1, before)
-    games = [views.summary_view(table) for _, table in rows[:count]]
+    games = [views.summary_view(table) for _, table in rows[:count] if table]
     return {"games": games, "next": rows[count - 1][0] if len(rows) > count else None}
 
 

@@ -129,6 +129,11 @@ class Lane:
     def is_ready(self) -> bool:
         return self._warm_up is not None and self._warm_up.task.done()
 
+    @property
+    def share(self) -> float:
+        """The part of a worker that one more search can count on: 1 unless they are all busy."""
+        return min(1.0, self._workers / (len(self.searches) + 1))
+
     def prepare(self) -> None:
         """Load or compile the kernel. Searches wait for this, so that two do not compile the same."""
         self._warm_up = self._warm_up or self._start(self._warm_up_task, {})

@@ -35,7 +35,7 @@ def _warm_engine(_: Control) -> None:
     Engine.warm_up()
 
 
-def _move(control: Control, level: int = STRONGEST, time: float | None = None, **game: Any) -> Json:
+def _move(control: Control, time: float, level: int = STRONGEST, **game: Any) -> Json:
     return {"move": str(Engine(level).best(_game(**game), time=time, stop=control.stop).move)}
 
 

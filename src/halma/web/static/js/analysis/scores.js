@@ -4,7 +4,7 @@ import { colour } from "../words.js";
 
 /** @import { Rules } from "../types.js" */
 
-const DECIDED = 100;
+export const DECIDED = 100;
 
 /**
  * With two sides a score is shown for the first, as in chess. With four, each has only its own.

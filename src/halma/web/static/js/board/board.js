@@ -147,6 +147,7 @@ export class Board {
     const [, , width, height] = box.split(" ").map(Number);
     this.#svg.setAttribute("viewBox", box);
     this.element.style.setProperty("--aspect", String(width / height));
+    this.element.style.setProperty("--weight", String(geometry.weight));
     const layers = [...draw.ground(geometry), draw.lettering(geometry), this.#under, this.pieces.layer, this.#over];
     fill(this.#svg, s("g", { "aria-hidden": "true" }, layers), this.cursor.layer);
     this.mark({});

@@ -105,14 +105,15 @@ export function arrow(geometry, route, kind) {
   const points = route.map((cell) => geometry.centre(cell));
   const [before, end] = points.slice(-2);
   const angle = Math.atan2(end.y - before.y, end.x - before.x);
-  const neck = { x: end.x - 13 * Math.cos(angle), y: end.y - 13 * Math.sin(angle) };
-  const transform = `translate(${neck.x} ${neck.y}) rotate(${(angle * 180) / Math.PI})`;
+  const { weight } = geometry;
+  const neck = { x: end.x - 13 * weight * Math.cos(angle), y: end.y - 13 * weight * Math.sin(angle) };
+  const transform = `translate(${neck.x} ${neck.y}) rotate(${(angle * 180) / Math.PI}) scale(${weight})`;
   const shaft = through([...points.slice(0, -1), neck]);
   return s(
     `g.arrow.${kind}`,
     s("polyline.halo", shaft),
     s("polyline", shaft),
-    points.slice(1, -1).map(({ x, y }) => s("circle", { cx: x, cy: y, r: 5.5 })),
+    points.slice(1, -1).map(({ x, y }) => s("circle", { cx: x, cy: y, r: 5.5 * weight })),
     s("path", { d: "M-1-9L15 0-1 9z", transform }),
   );
 }

@@ -33,6 +33,8 @@ export class Geometry {
     this.cells = new Set(shape.cells ?? this.rows.flat());
     /** The frame grows with the board, so that it and its lettering keep their size on the screen. */
     this.margin = CELL * (0.1 + 0.032 * Math.max(shape.width, shape.height));
+    /** Large cells make arrows heavy, so a small board has them thinner. */
+    this.weight = Math.sqrt(Math.max(shape.width, shape.height) / 16);
   }
 
   /** @param {string} cell */

@@ -34,13 +34,13 @@ function player({ game, seats }, seat) {
   const isYou = seats.own.size === 1 && seats.own.has(seat);
   const partner = game.board.sides.find((side) => side.includes(seat))?.replace(seat, "");
   const name = isYou && !who.name ? "You" : playerName(seat, who);
-  const details = [name !== colour(seat) && colour(seat), partner && `with ${colour(partner)}`].filter(Boolean);
+  const details = partner ? `with ${colour(partner)}` : name !== colour(seat) && colour(seat);
   const bar = h("span");
   bar.style.width = `${(100 * standing.in) / (standing.counters || 1)}%`;
   return h(
     `div.player.seat-${seat}${!game.outcome && game.mover === seat ? ".to-move" : ""}`,
     seatIcon(seat),
-    h("span.who", h("strong", h("bdi", name)), h("small", details.join(", "))),
+    h("span.who", h("strong", h("bdi", name)), h("small", details)),
     h("span.count", standing.counters ? [h("strong", standing.in), `/${standing.counters} in`] : "out"),
     h("span.progress", bar),
   );

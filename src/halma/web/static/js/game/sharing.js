@@ -24,7 +24,13 @@ export function share(site, table) {
     const label = `Link to play ${colour(seat)}${name && ` (${name})`}`;
     const token = seats.friends.get(seat);
     const renew = () => seats.renew(seat, "friends").then(draw);
-    const again = button(".text-button", renew, `Make a new link for ${colour(seat)}; the old one stops working`);
+    const again = button(
+      ".text-button",
+      renew,
+      token
+        ? `Cancel ${colour(seat)}'s link and make another`
+        : `Make a new link for ${colour(seat)}, in place of the old`,
+    );
     return h("div", token && linkField(label, `${address}#${token}`), again);
   }
 

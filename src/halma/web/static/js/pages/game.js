@@ -38,7 +38,7 @@ export async function page({ main, site, argument }) {
     const { game, seats, isOurMove } = table;
     playersByEdge(table).forEach((players, edge) => fill([top, bottom][edge], players));
     title.textContent = headline(table);
-    detail.textContent = `${game.board.title} · turn ${game.turn}`;
+    detail.textContent = `${game.board.title} · ${game.outcome ? "game over" : `turn ${game.turn}`}`;
     document.title = `${headline(table)} · Halma`;
     fill(news, notices(table, site));
     showMoves(moves, table);

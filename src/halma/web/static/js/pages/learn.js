@@ -56,8 +56,10 @@ export async function page({ main }) {
 
 /** @param {(typeof LESSONS)[number]} lesson */
 async function lesson({ title, text, start, goal, move }) {
-  const attempt = new PuzzleAttempt(await post("/puzzles", { family: "transfer", start, goal }), `${title}: board`);
   const route = routeOf(move);
+  const puzzle = await post("/puzzles", { family: "transfer", start, goal });
+  // Only the cell to move to is marked, since the other counters are to stay where they are.
+  const attempt = new PuzzleAttempt({ ...puzzle, goal: route.slice(-1) }, `${title}: board`);
   const prompt = h("strong", { role: "status" });
   attempt.isOwn = false;
   attempt.onChange = () => {

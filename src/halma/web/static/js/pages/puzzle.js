@@ -60,7 +60,7 @@ export async function page({ main, site, argument }) {
   const panel = h(
     "div.panel",
     h("div.status", heading(puzzle.title), h("small", puzzle.grade ?? "Not in the gallery")),
-    [figures, solver.element, h("div.tools", Object.values(tools))],
+    [figures, h("div.tools", Object.values(tools)), solver.element],
     h("div.about", h("p", task(puzzle)), puzzle.note && h("p.note", puzzle.note)),
     moves,
     entry("Type a move", "Type a move, such as a1 c3", (text) => attempt.move(text)),

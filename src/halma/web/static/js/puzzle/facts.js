@@ -32,7 +32,7 @@ export const countersOn = (cells) => new Map([...cells].map((cell) => [cell, "A"
 
 /** @param {Puzzle} puzzle */
 export function task({ family, goal, steps, dirs }) {
-  const means = `${steps ? "Step or hop" : "Only hop,"} ${DIRECTIONS[dirs]}.`;
+  const means = `${steps ? "Step or hop" : "Only hops are allowed,"} ${DIRECTIONS[dirs]}.`;
   if (family === "transfer") return `Bring the counters to the blue cells. ${means} A chain of hops is one move.`;
   const left = goal
     ? goal.length > 1

@@ -1,0 +1,78 @@
+/** The graph of who is ahead: one area for two sides, or a curve for each of four. */
+
+import { h, s } from "../ui/dom.js";
+import { colour } from "../words.js";
+import { DECIDED, forFirstSide } from "./scores.js";
+
+/** @import { Study } from "./study.js" */
+/** @typedef {{ x: number, y: number, seat: string, mark: string }} Spot */
+
+const [WIDTH, HEIGHT] = [720, 120];
+const MIDDLE = HEIGHT / 2;
+const SMALLEST_RANGE = 2;
+
+/** @param {Study} study */
+export function graph(study) {
+  const { rules, root, node: shown } = study;
+  const nodes = root.line;
+  const leads = leadsOf(study);
+  const open = leads.map(({ lead }) => Math.abs(lead)).filter((size) => size < DECIDED / 4);
+  const range = Math.ceil(Math.max(SMALLEST_RANGE, ...open));
+  /** @param {number} index */
+  const x = (index) => ((index + 1) / nodes.length) * WIDTH;
+  const spots = leads.map(({ index, lead, seat, mark }) => {
+    return { x: x(index), y: MIDDLE * (1 - 0.92 * Math.max(-1, Math.min(1, lead / range))), seat, mark };
+  });
+  const hasTwoSides = rules.sides.length === 2;
+  const picture = s(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" },
+    { role: "img", "aria-label": "A graph of who is ahead after each ply" },
+    rules.sides.map((side, index) => (hasTwoSides ? half(spots, side, index * MIDDLE) : curve(spots, side))),
+    s("path.axis", { d: `M0 ${MIDDLE}H${WIDTH}` }),
+    nodes.includes(shown) && s("path.now", { d: `M${x(nodes.indexOf(shown))} 0V${HEIGHT}` }),
+    spots.filter(({ mark }) => mark).map(({ x, y }) => s("path.slip", { d: `M${x} ${y}h.01` })),
+  );
+  picture.addEventListener("pointerdown", ({ clientX }) => {
+    const { left, width } = picture.getBoundingClientRect();
+    study.goTo(nodes[Math.round(((clientX - left) / width) * nodes.length) - 1] ?? root);
+  });
+  const ends = hasTwoSides ? rules.sides.map((side) => `${colour(side)} +${range}`) : [`+${range}`, `−${range}`];
+  return h("div", picture, h("small.upper", `${ends[0]} moves`), h("small.lower", `${ends[1]} moves`));
+}
+
+/**
+ * The lead after each judged ply. A search flatters the side to move, so two sides' views are averaged.
+ * @param {Study} study
+ */
+function leadsOf({ rules, root }) {
+  const leads = root.line.flatMap(({ verdict }, index) =>
+    verdict ? [{ ...verdict, index, lead: forFirstSide(rules, verdict.seat, verdict.score - verdict.loss) }] : [],
+  );
+  if (rules.sides.length > 2) return leads;
+  return leads.map((each, index) => {
+    const next = leads[index + 1];
+    return next ? { ...each, lead: (each.lead + forFirstSide(rules, next.seat, next.score)) / 2 } : each;
+  });
+}
+
+/** @param {Spot[]} spots */
+const through = (spots) => [`0,${MIDDLE}`, ...spots.map(({ x, y }) => `${x},${y}`)].join(" ");
+
+/**
+ * The area on one side of the axis, to which an inner `svg` clips it.
+ * @param {Spot[]} spots
+ * @param {string} side
+ * @param {number} y
+ */
+function half(spots, side, y) {
+  const area = s(`polygon.seat-${side[0]}`, { points: `${through(spots)} ${spots.at(-1)?.x},${MIDDLE}` });
+  return s("svg", { y, width: WIDTH, height: MIDDLE, viewBox: `0 ${y} ${WIDTH} ${MIDDLE}` }, area);
+}
+
+/**
+ * @param {Spot[]} spots
+ * @param {string} seat
+ */
+const curve = (spots, seat) =>
+  s(`polyline.seat-${seat}`, { points: through(spots.filter((spot) => spot.seat === seat)) });

@@ -1,0 +1,58 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from web.harness import GUEST_NAME, PATIENCE, Server
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {GUEST_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("web") / "games.db") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while it lives, Playwright keeps an event loop running in this thread."""
+    program = next(filter(None, map(shutil.which, _BROWSERS)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("there is no Chromium on the PATH")
+    expect.set_options(timeout=1000 * PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens pages, each in a browser of its own. An error on the console fails the test, as does a foreign request."""
+    contexts, problems = [], []
+
+    def open_page(path="/", *, site=server, phone=False, expected=(), **options):
+        screen = {"width": 360, "height": 720} if phone else {"width": 1280, "height": 800}
+        options = {"reduced_motion": "reduce", "has_touch": phone, "is_mobile": phone} | options
+        contexts.append(context := browser.new_context(base_url=site.url, viewport=screen, **options))
+        page, ours = context.new_page(), (site.url, f"http://{GUEST_NAME}:{site.port}", "blob:")
+
+        def note(message):
+            if message.type == "error" and not any(text in message.text for text in expected):
+                problems.append(message.text)
+
+        page.on("console", note)
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("request", lambda request: request.url.startswith(ours) or problems.append(request.url))
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []

@@ -1,0 +1,107 @@
+"""The real `halma serve` in a process of its own, and a plain HTTP client for it."""
+
+import json
+import subprocess
+import time
+
+import httpx
+from support import HALMA
+
+PATIENCE = 240  # seconds; a first search has to be compiled
+GUEST_NAME = "den.test"
+# The shortest game of halma8: A lands in B's yard while B's own counters fill the rest of it.
+QUICK_WIN = ["b1-d3", "g6-f5", "c2-e4-g6"]
+
+
+class Server:
+    def __init__(self, database, *options, port=0):
+        self.database = database
+        self._log = database.with_name(f"log-{time.monotonic_ns()}")
+        command = [*HALMA, "serve", "--no-browser", "--db", database, "--name", GUEST_NAME, *options]
+        with self._log.open("w") as log:
+            ports = [] if port is None else ["--port", str(port)]
+            self.process = subprocess.Popen([*command, *ports], stdout=subprocess.PIPE, stderr=log, text=True)
+        announcement = self.process.stdout.readline()
+        assert announcement, self.errors
+        self.url = announcement.split()[-1]
+        self.port = int(self.url.rpartition(":")[2])
+        self.owner = self.client()
+        # The same socket under the name that friends use, which is all that makes a guest.
+        self.guest = self.client(Host=f"{GUEST_NAME}:{self.port}")
+
+    def client(self, **headers):
+        return httpx.Client(base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False)
+
+    @property
+    def errors(self):
+        return self._log.read_text()
+
+    def game(self, *seats, rules="halma8", **more):
+        answer = self.owner.post("/api/games", json={"rules": rules, "seats": seats or ["human"] * 2, **more})
+        return Game(self, ok(answer))
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.owner.close()
+        self.guest.close()
+        self.process.terminate()
+        self.process.communicate(timeout=30)
+        assert "Traceback" not in self.errors, self.errors
+
+
+class Game:
+    def __init__(self, server, created):
+        self.server, self.id, self.tokens = server, created["id"], created["tokens"]
+
+    @property
+    def path(self):
+        return f"/api/games/{self.id}"
+
+    def get(self):
+        return ok(self.server.owner.get(self.path))
+
+    def post(self, action, seat, **body):
+        return self.server.owner.post(f"{self.path}/{action}", json=body, headers=bearer(self.tokens[seat]))
+
+    def play(self, *moves):
+        game = self.get()
+        for move in moves:
+            game = ok(self.post("moves", game["mover"], move=move, ply=len(game["moves"])))
+        return game
+
+    def wait(self, condition):
+        return eventually(lambda: condition(game := self.get()) and game)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def ok(answer):
+    assert answer.status_code == 200, answer.text
+    return answer.json()
+
+
+def refused(answer, status):
+    """The reason of a refusal."""
+    assert answer.status_code == status, answer.text
+    return answer.json()["detail"]
+
+
+def events(answer):
+    assert answer.status_code == 200, answer.read()
+    return map(json.loads, answer.iter_lines())
+
+
+def eventually(check):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return found
