@@ -4,6 +4,7 @@ import pytest
 from web.harness import QUICK_WIN, Game, events, ok, refused
 
 import halma
+from halma.formats.record_reader import MAX_NESTING
 
 RECORD = """[Rules "halma8"]
 [A "Zoë <b>"]
@@ -60,6 +61,12 @@ def test_a_tree_is_written_as_it_was_read(server):
     assert only_record(server.guest.post("/api/records/write", json=tree).text) == only_record(RECORD)
     tree["line"]["plies"][1]["move"] = "a1-a2"
     assert "illegal" in refused(server.guest.post("/api/records/write", json=tree), 422)
+
+
+def test_variations_may_nest_as_deep_as_a_record_allows(server):
+    text = "c1-e3 " + "(c1-e3 " * MAX_NESTING + ")" * MAX_NESTING
+    tree = ok(server.owner.post("/api/records/read", content=text))
+    assert only_record(server.owner.post("/api/records/write", json=tree).text) == only_record(text)
 
 
 def test_the_engine_gives_its_best_lines(server):

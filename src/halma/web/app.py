@@ -42,6 +42,7 @@ def create_app(site: Site) -> FastAPI:
     app.exception_handler(RequestValidationError)(_bad_shape)
     app.exception_handler(ValidationError)(_bad_shape)
     app.exception_handler(400)(_unreadable)
+    app.exception_handler(404)(_not_found)
     app.exception_handler(sqlite3.Error)(_database_failed)
     for module in (games, records, analysis, puzzles, site_routes):
         app.include_router(module.router)
@@ -78,6 +79,12 @@ async def _bad_shape(_: Request, error: RequestValidationError | ValidationError
 async def _unreadable(_: Request, __: Exception) -> Response:
     """FastAPI answers 400 to the JSON that its parser gives up on."""
     return _problem(422, "the body is not JSON, or its numbers or nesting are too large")
+
+
+async def _not_found(request: Request, _: Exception) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        return FileResponse(_STATIC / "index.html", 404)
+    return _problem(404, "there is no such route")
 
 
 async def _database_failed(_: Request, error: sqlite3.Error) -> Response:

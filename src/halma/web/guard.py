@@ -45,9 +45,10 @@ class Guard:
             await send(message)
 
         try:
-            scope["state"] = {**scope.get("state", {}), "visitor": self._admit(scope)}
+            visitor = self._admit(scope)
+            scope["state"] = {**scope.get("state", {}), "visitor": visitor}
             if scope.get("method") in ("POST", "PUT"):
-                receive = await _with_whole_body(scope, receive)
+                receive = await _with_whole_body(scope, receive, _body_limit(scope["path"], visitor))
         except RefusedError as refusal:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close"})
@@ -72,9 +73,14 @@ class Guard:
         return Visitor(address, is_here, is_owner=is_here and "authorization" not in headers)
 
 
-async def _with_whole_body(scope: Scope, receive: Receive) -> Receive:
+def _body_limit(path: str, visitor: Visitor) -> int:
+    if not path.startswith("/api/records"):
+        return limits.BODY_BYTES
+    return limits.RECORD_BYTES if visitor.is_here else limits.GUEST_RECORD_BYTES
+
+
+async def _with_whole_body(scope: Scope, receive: Receive, most: int) -> Receive:
     """Read the body up to its limit, and give a `receive` that hands it on."""
-    most = limits.RECORD_BYTES if scope["path"].startswith("/api/records") else limits.BODY_BYTES
     headers = MutableHeaders(scope=scope)
     declared = int(headers.get("content-length", 0))
     body, more = bytearray(), True

@@ -10,6 +10,7 @@ from halma.web.refusal import RefusedError
 
 BODY_BYTES = 64 << 10
 RECORD_BYTES = 2 << 20
+GUEST_RECORD_BYTES = 256 << 10
 NAME_LENGTH = 60
 PLIES = 5_000  # of one game, variations included
 IMPORTED_GAMES = 2_000

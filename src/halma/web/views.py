@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from halma.rules.cells import Cell, cell_name, square
+from halma.rules.cells import Cell, Cells, cell_name, square
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 from halma.web import wording
@@ -69,16 +69,23 @@ def _warning(position: Position) -> dict[str, Any] | None:
     rules, turn = position.rules, position.turn
     if rules.equalise and position.arrived(0):
         return {"text": "Red has arrived. Blue has this one ply to arrive too, and draw.", "cells": []}
-    if rules.deadline is not None and turn > rules.deadline - _WARNING_TURNS:
-        late = [army & (rules.yards - target) for army, target in zip(position.armies, rules.targets, strict=True)]
-        if seats := "".join(letter for letter, cells in zip(rules.letters, late, strict=True) if cells):
-            when = f"by turn {rules.deadline} ({_turns_left(rules.deadline, turn)})" if turn < rules.deadline else "now"
-            fate = "be out" if len(rules.sides) == 4 else "lose"
-            text = f"Deadline: {wording.colour(seats)} must get the ringed counters out of the yard {when}, or {fate}."
-            return {"text": text, "cells": names(frozenset().union(*late))}
+    if rules.deadline is not None and (late := _late_counters(position, rules.deadline)):
+        when = f"by turn {rules.deadline} ({_turns_left(rules.deadline, turn)})" if turn < rules.deadline else "now"
+        seats, fate = wording.colour("".join(late)), "be out" if len(rules.sides) == 4 else "lose"
+        text = f"Deadline: {seats} must get the ringed counters out of the yard {when}, or {fate}."
+        return {"text": text, "cells": names(frozenset().union(*late.values()))}
     if rules.limit is not None and turn > rules.limit - _WARNING_TURNS:
         return {"text": f"The game is drawn after turn {rules.limit} ({_turns_left(rules.limit, turn)}).", "cells": []}
     return None
+
+
+def _late_counters(position: Position, deadline: int) -> dict[str, Cells]:
+    """Each counter in a wrong yard needs a move of its own, so the more there are, the sooner they show."""
+    rules, late = position.rules, {}
+    for letter, army, target in zip(rules.letters, position.armies, rules.targets, strict=True):
+        if (cells := army & (rules.yards - target)) and position.turn + len(cells) + _WARNING_TURNS > deadline:
+            late[letter] = cells
+    return late
 
 
 def _turns_left(last: int, turn: int) -> str:

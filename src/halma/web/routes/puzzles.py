@@ -58,8 +58,8 @@ async def listing(site: TheSite, visitor: TheVisitor) -> Json:
 
 @router.post("")
 async def from_keys(keys: dict[str, Any], site: TheSite, visitor: TheVisitor) -> Json:
-    """Check a puzzle, given by the keys of its file, and give it a link. Nothing is stored."""
-    return _view(puzzle_from_keys(keys), site, visitor)
+    """Check a puzzle, given by the keys of its file, and give it a link. Nothing is stored, not even its name."""
+    return _view(replace(puzzle_from_keys(keys), name=""), site, visitor)
 
 
 @router.post("/read", dependencies=[COSTLY])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from asyncio import to_thread
 
 from fastapi import APIRouter, Request, Response
@@ -50,6 +51,11 @@ async def _record(site: Site, game: str) -> Record:
     return await to_thread(records.record_of, site.lobby.table(game), site.lobby.store.imported_record(game))
 
 
+async def _tree(record: Record) -> Response:
+    """Written by the standard library, since FastAPI's own writer stops short of the deepest variations."""
+    return Response(await to_thread(lambda: json.dumps(records.tree_view(record))), media_type="application/json")
+
+
 async def _download(record: Record, name: str) -> Response:
     text = await to_thread(str, record)
     headers = {"Content-Disposition": f'attachment; filename="{name}.halma"'}
@@ -62,8 +68,8 @@ async def export(game: str, site: TheSite) -> Response:
 
 
 @router.get("/games/{game}/tree")
-async def game_tree(game: str, site: TheSite) -> Json:
-    return await to_thread(records.tree_view, await _record(site, game))
+async def game_tree(game: str, site: TheSite) -> Response:
+    return await _tree(await _record(site, game))
 
 
 @router.post("/records", dependencies=[OWNER_ONLY])
@@ -75,10 +81,10 @@ async def import_games(request: Request, site: TheSite) -> Json:
 
 
 @router.post("/records/read")
-async def read_tree(request: Request) -> Json:
+async def read_tree(request: Request) -> Response:
     """The first game of a file, which is not stored."""
     text = decode(await request.body())
-    return await to_thread(lambda: records.tree_view(next(iter_records(text))))
+    return await _tree(await to_thread(next, iter_records(text)))
 
 
 @router.post("/records/write")

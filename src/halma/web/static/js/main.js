@@ -41,6 +41,7 @@ async function open() {
   const main = byId("page");
   markInMenu(name);
   try {
+    if (!Object.hasOwn(PAGES, name)) throw new Error("there is no such page");
     /** @type {[Site, { page: Page }]} */
     const [site, { page }] = await Promise.all([get("/site"), PAGES[name]()]);
     byId("games-link").hidden = !site.owner;

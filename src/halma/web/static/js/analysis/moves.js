@@ -23,7 +23,7 @@ export function showTree(box, study) {
   function move(node, isNumbered) {
     const { move: text, seat, turn } = node.ply;
     const mark = node.ply.mark || node.verdict?.mark;
-    const roles = { type: "button", tabindex: "-1", title: text, "aria-label": `${colour(seat)}: ${spoken(text)}` };
+    const roles = { type: "button", tabindex: "-1", title: `${colour(seat)}: ${spoken(text)}` };
     const state = { "aria-current": node === study.node && "step", onclick: () => study.goTo(node) };
     const number = isNumbered && h("span.number", `${turn}${seat === "A" ? "." : "…"}`);
     return h("button.move", roles, state, number, brief(text), mark && h(markKind(mark), mark));

@@ -83,7 +83,7 @@ export class Review {
     const { move, seat, turn } = node.ply;
     const { mark = "", best = "", loss = 0 } = node.verdict ?? {};
     const title = `Turn ${turn}, ${colour(seat)}: ${spoken(move)} ${costInWords(loss)}; ${brief(best)} was better`;
-    const roles = { type: "button", title, "aria-label": title, onclick: () => this.#study.goTo(node) };
+    const roles = { type: "button", title, onclick: () => this.#study.goTo(node) };
     return h("button.chip", roles, seatIcon(seat), `${turn}. ${brief(move)}`, h(markKind(mark), mark));
   }
 }

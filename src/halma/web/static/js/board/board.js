@@ -32,7 +32,7 @@ import { Pieces } from "./pieces.js";
  */
 
 const DRAG_PIXELS = 6;
-const FINGER_PIXELS = 20;
+const FINGER_PIXELS = 17;
 
 export class Board {
   /** @type {Handler} */

@@ -20,7 +20,7 @@ export function showMoves(box, table) {
     const seat = movers[ply];
     if (ply === 0 || seat <= movers[ply - 1]) turns.push({});
     // The stepper and the arrow keys serve the keyboard, so hundreds of moves need no stop for Tab.
-    const roles = { type: "button", tabindex: "-1", title: move, "aria-label": `${colour(seat)}: ${spoken(move)}` };
+    const roles = { type: "button", tabindex: "-1", title: `${colour(seat)}: ${spoken(move)}` };
     const state = { "aria-current": ply + 1 === shown && "step", onclick: () => table.lookBack(ply + 1) };
     turns[turns.length - 1][seat] = h("button.move", roles, state, brief(move));
   });

@@ -122,7 +122,10 @@ export class Table {
     const past = (this.past = plies < moves.length && moves.length ? Math.max(plies, 0) : null);
     if (past === null) return this.refresh();
     if (this.#history?.version !== version) this.#history = { version, record: get(`/games/${id}/tree`) };
-    const { start, line } = await this.#history.record;
+    const { start, line } = await this.#history.record.catch((error) => {
+      this.#history = this.past = null;
+      throw error;
+    });
     if (past !== this.past) return;
     const ply = line.plies[past - 1];
     this.#picker.close("You are looking at an earlier position; go to the last move to play on");
@@ -212,7 +215,7 @@ export class Table {
   #announceChanges(before) {
     const { moves, outcome, explanation, warning, undo } = this.game;
     if (moves.length < before.moves.length) announce("The move was taken back.");
-    else if (before.undo && !undo && moves.length === before.moves.length && !outcome) toast("The undo is off");
+    else if (before.undo && !undo && moves.length === before.moves.length && !outcome) toast("The move stands");
     if (outcome && !before.outcome) announce(`${result(outcome)}. ${explanation}`);
     if (this.isOurMove && moves.length !== before.moves.length) announce(`Your move. ${warning?.text ?? ""}`);
   }

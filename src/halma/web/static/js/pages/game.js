@@ -9,6 +9,7 @@ import { Seats } from "../game/seats.js";
 import { share } from "../game/sharing.js";
 import { headline, notices } from "../game/status.js";
 import { Table } from "../game/table.js";
+import { remember } from "../memory.js";
 import { entry, stepper, tool } from "../ui/controls.js";
 import { confirmed } from "../ui/dialogs.js";
 import { fill, h, pause } from "../ui/dom.js";
@@ -71,6 +72,7 @@ export async function page({ main, site, argument }) {
     (newer) => table.receive(newer),
     (state) => (connection.textContent = CONNECTION[state]),
   );
+  if (!site.owner) remember("visited", location.pathname + location.hash);
   addEventListener("hashchange", () => location.reload());
   if (table.seats.hasDeadLink) toast("This link no longer opens a seat, so you are watching; ask for a new one");
   if (table.seats.friends.size && !game.moves.length && isFirstVisit()) share(site, table);

@@ -6,7 +6,7 @@ import { shapeOf } from "../board/drawing.js";
 import { levelName, newGame, usualLevel } from "../game/new-game.js";
 import { startGame } from "../game/seats.js";
 import { gameCard } from "../game/summary.js";
-import { remember } from "../memory.js";
+import { recall, remember } from "../memory.js";
 import { countersOf, routeOf } from "../notation.js";
 import { button, choices } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -26,7 +26,7 @@ export async function page({ main, site }) {
     "div.stack",
     h("h1", "Race to the far corner"),
     h("p.lead", "Step, hop and build ladders across the board. The first to fill the opposite yard wins."),
-    site.owner ? starters(site) : h("p.notice", "You are a guest here. To play, ask your host for the link to a seat."),
+    site.owner ? starters(site) : welcome(),
   );
   fill(
     main,
@@ -65,6 +65,14 @@ function starters(site) {
     button(".button", () => newGame(site, { opponent: "friend" }), icon("friends"), "Play a friend"),
     button(".button", () => newGame(site), icon("options"), "New game…"),
   );
+}
+
+function welcome() {
+  const href = recall("visited", "");
+  return [
+    h("p", "You are a guest here: your host starts the games, and gives you a link to your seat."),
+    href && h("a.button.primary.large", { href }, "Back to your game"),
+  ];
 }
 
 /** @param {Site} site */

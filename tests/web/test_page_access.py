@@ -1,0 +1,61 @@
+"""Every screen under axe-core, on a desktop in the light and on a phone in the dark."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+from support import ROOT
+from web.harness import QUICK_WIN
+from web.pages import press, seat_link
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+
+
+def screens(server):
+    """Each screen's address, a button to press there, and what shows that it is ready."""
+    won, asking = server.game(), server.game(*["human"] * 4, rules="partners-opposite,deadline=5")
+    won.play(*QUICK_WIN)
+    asking.play("c3-d4")
+    asking.post("undo", "A")
+    return [
+        ("/", None, ".game-card"),
+        ("/", "Play a friend", "dialog"),
+        (seat_link(asking, "B"), None, ".question"),
+        (seat_link(won, "A"), None, ".ending"),
+        ("/games", None, ".game-card"),
+        ("/games", "Import", "dialog"),
+        ("/learn", None, ".lesson"),
+        ("/puzzles", None, ".exhibit"),
+        ("/puzzle/nine-pegs", "Solution", ".paint"),
+        ("/editor", "Share", "dialog"),
+        ("/editor", None, ".board"),
+        (f"/analysis?game={won.id}", None, ".chip"),
+        ("/setup?rules=halma4", None, ".board"),
+    ]
+
+
+@pytest.mark.parametrize(("phone", "scheme"), [(False, "light"), (True, "dark")])
+def test_no_screen_has_a_serious_finding_or_scrolls_sideways(visit, server, phone, scheme):
+    if not AXE.exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("axe-core is absent; .ci/web installs it")
+    page, findings = visit(phone=phone, color_scheme=scheme), []
+    for path, button, ready in screens(server):
+        page.goto(path)
+        if button:
+            press(page, button)
+        expect(page.locator(ready).first).to_be_visible()
+        page.evaluate(AXE.read_text(encoding="utf-8"))
+        violations = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        findings += [(path, each["id"], each["nodes"][0]["html"]) for each in serious]
+        if page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]:
+            findings.append((path, "it scrolls sideways"))
+    assert findings == []
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(visit):
+    page = visit(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 21, 18)")
+    press(page, "Switch between light and dark")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(241, 238, 232)")

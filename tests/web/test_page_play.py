@@ -1,0 +1,235 @@
+"""Playing in a real browser."""
+
+import re
+
+from playwright.sync_api import expect
+from web.harness import GUEST_NAME, QUICK_WIN, Server
+from web.pages import cell, click, game_of, headline, holds, press, seat_link, shows, tab_to
+
+import halma
+
+
+def test_one_click_starts_a_game_with_hint_undo_and_resignation(visit):
+    page = visit()
+    press(page, "Play the computer")
+    headline(page, "Your move")
+    click(page, "b2")
+    expect(page.locator(".reach")).to_have_count(1)
+    cell(page, "d4").hover()
+    expect(page.locator(".arrow.pointed")).to_be_attached()
+    click(page, "h8")
+    shows(page, "no step or chain of hops reaches h8")
+    click(page, "b2", "d4")
+    expect(page.locator(".move")).to_have_count(2)
+    press(page, "Previous move")
+    expect(page.locator(".move").first).to_have_attribute("aria-current", "step")
+    press(page, "Hint")
+    expect(page.locator(".arrow.best")).to_have_count(1)
+    press(page, "Undo")
+    holds(page, "d4", "empty")
+    expect(page.get_by_role("gridcell").first).to_have_attribute("data-cell", "p16")
+    press(page, "Turn")
+    expect(page.get_by_role("gridcell").first).to_have_attribute("data-cell", "a1")
+    press(page, "Resign")
+    page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    headline(page, "Blue wins")
+    shows(page, "Red resigned.")
+    press(page, "Rematch")
+    expect(page.locator(".player.seat-B")).to_contain_text("You")
+    headline(page, "Your move")
+
+
+def test_a_whole_game_against_the_computer(visit):
+    page = visit()
+    press(page, "New game…")
+    page.get_by_role("radio", name="Halma 8×8").check()
+    page.get_by_text("More options").click()
+    page.get_by_label("Options of the rules").fill("size=6,yard=21")
+    page.get_by_label("Blue's player").select_option("computer:1")
+    press(page, "Start the game")
+    headline(page, "Your move")
+    engine = halma.Engine(seed=0)
+    while not (game := game_of(page))["outcome"]:
+        move = engine.best(halma.Game(game["rules"], game["position"]), nodes=2000).move
+        click(page, halma.cell_name(move.start), halma.cell_name(move.end))
+        expect(page.locator(".move").nth(len(game["moves"]))).to_be_attached()
+        headline(page, re.compile("Your move|wins"))
+    shows(page, game["explanation"])
+    page.get_by_role("link", name="Games").click()
+    expect(page.locator(".game-card").first).to_contain_text("wins")
+
+
+def test_a_four_player_start(visit):
+    page = visit()
+    press(page, "New game…")
+    expect(page.get_by_role("dialog").get_by_role("radio")).to_have_count(8)
+    page.get_by_role("radio", name="Four players").check()
+    page.get_by_label("Red's name").fill("<img src=x>")
+    press(page, "Start the game")
+    headline(page, "Your move")
+    shows(page, "<img src=x>")
+    shapes = page.locator(".board .body").evaluate_all("all => all.map(each => each.getAttribute('d'))")
+    assert (len(shapes), len(set(shapes))) == (52, 4)
+    click(page, "c3", "d4")
+    expect(page.locator(".move")).to_have_count(4)
+    headline(page, "Your move")
+
+
+def test_friends_play_by_link_and_a_third_watches(visit):
+    host = visit()
+    press(host, "Play a friend")
+    host.get_by_role("radio", name="Halma 8×8").check()
+    press(host, "Start the game")
+    link, watch = (host.get_by_label(name).input_value() for name in ("Link to play Blue", "Link to watch"))
+    assert GUEST_NAME in link
+    press(host, "Close")
+    friend, watcher = visit(link), visit(watch)
+    click(host, "c1", "c3")
+    headline(friend, "Your move")
+    expect(friend.get_by_role("link", name="Games")).to_be_hidden()
+    holds(watcher, "c3", "Red counter")
+    click(watcher, "f8")
+    shows(watcher, "You are watching")
+
+    press(host, "Undo")
+    press(friend, "Refuse")
+    shows(host, "The move stands")
+    press(host, "Undo")
+    press(friend, "Allow")
+    holds(watcher, "c3", "empty")
+    headline(host, "Your move")
+
+    for page, move in zip((host, friend, host), QUICK_WIN, strict=True):
+        page.reload()
+        headline(page, "Your move")
+        click(page, move[:2], move[-2:])
+    for page in (host, friend, watcher):
+        shows(page, "Red's target is full")
+    friend.get_by_role("link", name="Play").click()
+    friend.get_by_role("link", name="Back to your game").click()
+    press(friend, "Rematch")
+    headline(friend, "Your move")
+    press(host, "Join the rematch")
+    headline(host, "Red to move")
+
+
+def test_a_move_made_while_the_server_is_down_is_not_lost(visit, tmp_path):
+    with Server(tmp_path / "games.db") as first:
+        game = first.game()
+        page = visit(seat_link(game, "A"), site=first, expected=["ERR_CONNECTION", "WebSocket"])
+        game.play("c1-c3", "f8-f6")
+        holds(page, "f6", "Blue")
+        headline(page, "Your move")
+        first.kill()
+    shows(page, "The connection is lost")
+    click(page, "c3", "d4")
+    with Server(first.database, port=first.port) as game.server:
+        game.wait(lambda now: now["moves"][-1] == "c3-d4")
+        game.play("f6-e5")
+        holds(page, "e5", "Blue")
+        expect(page.get_by_text("The connection is lost")).to_be_hidden()
+
+
+def test_a_counter_can_be_dragged(visit, server):
+    page = visit(seat_link(server.game(), "A", "B"))
+    cell(page, "c1").drag_to(cell(page, "h1"))
+    shows(page, "c1-h1 is illegal")
+    cell(page, "c1").drag_to(cell(page, "c3"))
+    headline(page, "Blue to move")
+    press(page, "Undo")  # both players are at this screen, so nobody is asked
+    holds(page, "c3", "empty")
+
+
+def test_a_chain_is_animated_hop_by_hop_unless_motion_is_reduced(visit, server):
+    spy = """window.flights = []; const animate = Element.prototype.animate;
+        Element.prototype.animate = function (...given) {
+            flights.push(given[0]);
+            return animate.apply(this, given);
+        }; 0"""
+    for motion, frames in (("no-preference", [5]), ("reduce", [])):
+        game = server.game()
+        game.play(*QUICK_WIN[:2])
+        page = visit(seat_link(game, "A"), reduced_motion=motion)
+        page.evaluate(spy)
+        click(page, "c2", "g6")
+        headline(page, "Red wins")
+        assert [len(flight) for flight in page.evaluate("flights")] == frames  # three landings and two peaks
+
+
+def test_the_deadline_warns(visit, server):
+    page = visit(seat_link(server.game(position="A7/8/8/3B4/8/8/8/8 A 28"), "A"))
+    shows(page, "3 turns left")
+    holds(page, "a1", "ringed")
+
+
+def test_a_whole_game_by_keyboard_alone(visit):
+    page = visit()
+    keys = page.keyboard
+    tab_to(page, page.get_by_role("button", name="New game…"))
+    keys.press("Enter")
+    for _ in range(5):
+        keys.press("ArrowDown")
+    tab_to(page, page.get_by_label("Blue's player"))
+    keys.press("Home")
+    tab_to(page, page.get_by_role("button", name="Start the game"))
+    keys.press("Enter")
+    headline(page, "Red to move")
+
+    tab_to(page, page.get_by_role("grid"))
+    for key in ("ArrowRight", "Enter", "ArrowRight", "ArrowRight", "ArrowDown", "ArrowDown"):
+        keys.press(key)
+    expect(cell(page, "d3")).to_be_focused()
+    expect(page.get_by_role("log")).to_contain_text("Picked b1. It can reach d3.")
+    keys.press("Space")
+    headline(page, "Blue to move")
+    tab_to(page, page.get_by_label("Type a move"))
+    keys.type("G6 F5\n")
+    headline(page, "Red to move")
+    tab_to(page, page.get_by_role("grid"))
+    for goal in ("c2", "g6"):
+        assert any(keys.press("n") or page.evaluate("document.activeElement.dataset.cell") == goal for _ in range(20))
+        keys.press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("Red: c2 to g6, by e4.")
+    expect(page.get_by_role("log")).to_contain_text("Red wins.")
+
+
+def test_a_phone_plays_by_touch_and_forgives_a_near_miss(visit):
+    page = visit(phone=True)
+    page.get_by_role("button", name="Play the computer").tap()
+    cell(page, "b2").tap()
+    box = cell(page, "d4").bounding_box()
+    page.touchscreen.tap(box["x"] - 3, box["y"] + box["height"] / 2)
+    expect(page.locator(".move").first).to_have_text("b2-d4")
+    for part in (".board", ".tools", ".players.near"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_records_are_imported_exported_and_deleted(visit):
+    page = visit("/games", expected=["422"])
+    press(page, "Import")
+    page.get_by_label("Or paste its text").fill("1. a1-a2")
+    page.get_by_role("dialog").get_by_role("button", name="Import").click()
+    shows(page, "a2 is taken")
+    record = '[Rules "halma8"]\n[A "Zoë"]\n1. c1-c3'.encode("utf-16")
+    page.get_by_label("Choose a file").set_input_files({"name": "a.halma", "mimeType": "text/plain", "buffer": record})
+    shows(page, "1 game imported")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export record").first.click()
+    assert halma.load_records(download.value.path())[0].tags["A"] == "Zoë"
+    page.get_by_role("link", name="Zoë").first.click()
+    press(page, "Play Red and Blue here")
+    expect(page.get_by_role("button", name="Hint")).to_be_enabled()
+    click(page, "f8", "f6")
+    headline(page, "Red to move")
+    address = page.url
+    page.goto("/games")
+    page.get_by_role("button", name="Delete").first.click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.locator(f'a[href$="{address[-24:]}"]')).to_have_count(0)
+
+
+def test_the_lesson_can_be_done(visit):
+    page = visit("/learn")
+    for title, start, end in (("Step", "b2", "c3"), ("Hop", "b2", "d4"), ("Chain", "a1", "e5")):
+        click(page.get_by_role("grid", name=title), start, end)
+    expect(page.get_by_text("That's it!")).to_have_count(3)
