@@ -37,8 +37,10 @@ def _attempt(family, rng):
     whole = frozenset(cell_at(x, y) for x in range(width) for y in range(height))
     board = (whole - some(whole, rng.choice([0, 0, 1, 2, 4]))) or whole
     dirs, steps = rng.choice([4, 6, 8]), rng.random() < 0.5
-    most = 3 if steps and family == "transfer" else 4 if steps else 9
-    start = some(board, rng.randint(most // 3, most) // (1 + symmetric) + 1)
+    most = (2 if steps else 5) if family == "transfer" else (4 if steps else 9)
+    start = some(
+        board, rng.randint(max(most // 3, 1), most) // (1 + symmetric) + 1 + (most == 2 and width * height < 21)
+    )
     if family == "transfer":
         goal = image(start, swap) & board if rng.random() < 0.5 else some(board, len(start) // (1 + symmetric))
         if len(goal) != len(start) and rng.random() < 0.85:

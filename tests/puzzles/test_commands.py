@@ -100,9 +100,9 @@ def test_ctrl_c_gives_the_best_so_far():
 
 
 def test_the_memory_limit_holds():
-    halma.solve("nine-almonds")  # compiling takes memory of its own
+    halma.solve("matsuda")  # compiling takes memory of its own
     peak = 0
-    with started("solve", "capture,size=9,army=7777777", "--memory", 260, "--json") as process:
+    with started("solve", "transfer,size=16,army=55432,dirs=6", "--memory", 260, "--json") as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, psutil.Process(process.pid).memory_info().rss)

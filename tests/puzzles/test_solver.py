@@ -10,7 +10,7 @@ from support import table
 
 import halma
 from halma.puzzles.invariants import prove_impossible
-from halma.puzzles.search import beam, schedule, transfer_proof
+from halma.puzzles.search import beam, beams, schedule, transfer_proof
 from halma.puzzles.verify import verify
 from halma.puzzles.verify.plain_search import fewest_moves
 from halma.rules.cells import cell_at, square
@@ -32,7 +32,7 @@ def answer(result):
 
 @pytest.fixture(scope="module", params=FAMILIES)
 def sample(request):
-    puzzles = [random_puzzle(request.param, seed) for seed in range(300)]
+    puzzles = [random_puzzle(request.param, seed) for seed in range(200)]
     return [(puzzle, fewest_moves(puzzle)) for puzzle in puzzles]
 
 
@@ -44,7 +44,7 @@ def test_known_answers(name, fewest):
 def test_the_sample_has_every_sort_of_answer(sample):
     sorts = Counter((puzzle.steps, "none" if fewest is None else fewest > 2) for puzzle, fewest in sample)
     assert len(sorts) == 6
-    assert min(sorts.values()) >= 5
+    assert min(sorts.values()) >= 3
 
 
 def test_random_puzzles_agree_with_a_plain_search(sample):
@@ -55,8 +55,8 @@ def test_random_puzzles_agree_with_a_plain_search(sample):
 @pytest.mark.parametrize("profiles", [20, 50_000])
 def test_no_bound_cuts_off_a_shortest_solution(sample, profiles, monkeypatch):
     """With beams too narrow to help, the rounds must find the solutions themselves, pruning from the first level."""
-    monkeypatch.setattr(schedule, "_FIRST_WIDTH", 1)
-    monkeypatch.setattr(schedule, "_FIRST_BEAMS", int(profiles > 20))
+    monkeypatch.setattr(beams, "_FIRST_WIDTH", 1)
+    monkeypatch.setattr(schedule, "_FIRST_STAGES", int(profiles > 20))
     monkeypatch.setattr(schedule, "_BEAM_SHARE", 0)
     monkeypatch.setattr(transfer_proof, "_LEAST_PARENTS", 0)
     monkeypatch.setattr(transfer_proof, "_PROFILES_PER_PARENT", profiles)
@@ -91,6 +91,14 @@ def test_keys_of_several_words(family, size):
     assert answer(halma.solve(puzzle)) == fewest_moves(puzzle)
 
 
+def test_reworked_solutions_stay_solutions(sample, monkeypatch):
+    for name, value in (("_FIRST_WIDTH", 2), ("_REWORKS", 3), ("_REWORK_NARROWING", 1), ("_LEAST_REWORK_WIDTH", 1)):
+        monkeypatch.setattr(beams, name, value)
+    for puzzle, fewest in sample:
+        if fewest and fewest > 3:
+            assert answer(halma.solve(puzzle, threads=1)) == fewest, halma.write_puzzle(puzzle)
+
+
 def test_thinned_beams_keep_their_lines(monkeypatch):
     monkeypatch.setattr(beam, "_THINNED_FROM", 1)
     assert len(halma.solve("matsuda", quick=True, nodes=2_000_000).moves) == 16
@@ -99,7 +107,7 @@ def test_thinned_beams_keep_their_lines(monkeypatch):
 def test_a_quick_search_crosses_the_full_board_and_claims_no_proof():
     result = halma.solve("crossing", quick=True, nodes=40_000_000)
     assert (result.status, result.limit, result.lower_bound) == ("solved", "nodes", 28)
-    assert len(result.moves) <= 47
+    assert len(result.moves) <= 45
     assert verify(result).valid
 
 

@@ -103,7 +103,7 @@ def _painted(puzzle: Puzzle, invariant: Invariant, counters: Cells) -> str:
             parts.append(drawing.tile(cell, _COLOURS[value % len(_COLOURS)]))
             text = str(value + 1)
         else:
-            strength = math.sqrt(abs(value) / heaviest)
+            strength = 0.7 * math.sqrt(abs(value) / heaviest)
             parts += [drawing.tile(cell, drawing.PAPER), drawing.tile(cell, _GAIN if value > 0 else _LOSS, strength)]
             text = str(value) if invariant.kind == "pagoda" else "×" * bool(value)
         if cell in counters:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
+import psutil
+
 from halma.errors import HalmaError, quoted
 
 MB = 1 << 20
@@ -15,7 +17,9 @@ MAX_MEMORY = 1 << 30  # in MB
 MAX_THREADS = 1024
 MAX_SEED = (1 << 63) - 1
 _PROGRAM_BYTES = 190 * MB  # Python, Numba, SciPy and the kernels, with some to spare
+_LOADING_BYTES = 140 * MB  # the part of that which comes with Numba and cached kernels
 _LEAST_BYTES = 24 * MB
+_TABLE_SHARE = 0.9  # the rest is for short-lived arrays, and the allocator's waste
 
 
 @dataclass(frozen=True)
@@ -58,18 +62,21 @@ class Budget:
                 raise HalmaError(f"{what} must be above 0{limit}, not {quoted(value)}")
         self.time, self.nodes = time or math.inf, nodes or math.inf
         self.threads = threads or cores()
-        self.room = max(int(memory * MB if memory else free_memory() / 2) - _PROGRAM_BYTES, _LEAST_BYTES)
+        allowed = memory * MB if memory else free_memory() / 2
+        self.room = max(int(_TABLE_SHARE * (allowed - _PROGRAM_BYTES)), _LEAST_BYTES)
         self.stop = threading.Event()
-        self.positions = self.used = 0
+        self.positions = self.used = self._resident = 0
         self._began = monotonic()
         self._held_at: float | None = None
 
-    def hold_clock(self) -> None:
-        """Loading and compiling kernels is not search time."""
-        self._held_at = self.seconds
+    def begin_loading(self) -> None:
+        """Loading and compiling kernels is not search time, but what memory a compilation keeps is spent."""
+        self._held_at, self._resident = self.seconds, psutil.Process().memory_info().rss
 
-    def resume_clock(self) -> None:
+    def end_loading(self) -> None:
         self._began, self._held_at = monotonic() - self.seconds, None
+        kept = psutil.Process().memory_info().rss - self._resident - _LOADING_BYTES
+        self.room = max(self.room - max(kept, 0), _LEAST_BYTES)
 
     @property
     def seconds(self) -> float:
@@ -102,8 +109,6 @@ def cores() -> int:
 
 def free_memory() -> int:
     """In bytes. A container may allow less than its machine has."""
-    import psutil
-
     free = psutil.virtual_memory().available
     for limit in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):

@@ -1,6 +1,7 @@
 """Proofs of impossibility that need no search, and their explanations."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from halma.formats.solution import Certificate, Invariant, counted
@@ -11,11 +12,12 @@ from halma.rules.puzzle import Puzzle
 
 
 class _Argument(NamedTuple):
-    """An invariant, what the certificate calls it, the reasoning in words, and the goals that it rules out."""
+    """An invariant, what the certificate calls it, why it holds, what follows, and the goals that it rules out."""
 
     invariant: Invariant
     kind: str
-    words: str
+    reason: str
+    finding: str
     excluded: set[Cells]
 
 
@@ -40,11 +42,12 @@ def _certificate(puzzle: Puzzle, used: list[_Argument]) -> Certificate:
         others = [other for other in used if other is not argument]
         if argument.excluded <= set().union(*(other.excluded for other in others)):
             used = others
-    words = used[0].words
-    if len(used) > 1:
-        numbered = " ".join(f"({number}) {argument.words}" for number, argument in enumerate(used, 1))
-        words = f"Each cell where the last counter might stand is ruled out by one of {len(used)} arguments. {numbered}"
-    return Certificate(used[-1].kind, words, tuple(argument.invariant for argument in used))
+    words, several = [], len(used) > 1
+    for reason, group in groupby(enumerate(used, 1), key=lambda item: item[1].reason):
+        words += [reason, *(f"({number}) " * several + argument.finding for number, argument in group)]
+    if several:
+        words.append(f"Between them, the {len(used)} diagrams leave no cell for the last counter.")
+    return Certificate(used[-1].kind, " ".join(words), tuple(argument.invariant for argument in used))
 
 
 def _colourings(puzzle: Puzzle) -> Iterator[_Argument]:
@@ -74,16 +77,18 @@ def _colourings(puzzle: Puzzle) -> Iterator[_Argument]:
             if (have := len(puzzle.start & part)) != (need := len(puzzle.goal & part)):
                 colours = {cell: colour for colour, cells in enumerate(parts) for cell in cells}
                 where = f" on the colour of {cell_name(min(part))}" if len(parts) > 1 else ""
-                words = f"{reason} The start has {counted(have, 'counter')}{where}, but the goal has {need}."
-                yield _Argument(Invariant("colouring", colours), kind, words, {puzzle.goal})
+                finding = f"The start has {counted(have, 'counter')}{where}, but the goal has {need}."
+                yield _Argument(Invariant("colouring", colours), kind, reason, finding, {puzzle.goal})
 
 
 def _capture_arguments(puzzle: Puzzle, open_goals: set[Cells]) -> Iterator[_Argument]:
     """The simplest arguments come first, and linear programming only for the goals that they leave."""
     goals = set(open_goals)
     if puzzle.goal and len(puzzle.goal) > len(puzzle.start):
-        words = f"No move adds a counter. The start has {len(puzzle.start)}, but the goal has {len(puzzle.goal)}."
-        yield _Argument(Invariant("pagoda", dict.fromkeys(puzzle.board, 1)), "count", words, goals)
+        finding = f"The start has {len(puzzle.start)}, but the goal has {len(puzzle.goal)}."
+        yield _Argument(
+            Invariant("pagoda", dict.fromkeys(puzzle.board, 1)), "count", "No move adds a counter.", finding, goals
+        )
     links = all_steps(puzzle) + [(start, end) for start, *ends in all_hops(puzzle) for end in ends]
     islands = components(puzzle.board, links)
     yield from (_island(puzzle, island, goals) for island in islands if island & puzzle.start)
@@ -104,12 +109,15 @@ def _spread(start: Cells, goal: Cells) -> int:
 
 def _island(puzzle: Puzzle, island: Cells, goals: set[Cells]) -> _Argument:
     ending = "The goal has none there." if puzzle.goal else "So the last counter cannot stand anywhere else."
-    words = (
-        f"No move joins the marked cells, around {cell_name(min(island & puzzle.start))}, to the rest of the board. "
-        f"A counter that captures survives, so they always hold a counter. {ending}"
+    reason = (
+        "No move joins the marked cells to the rest of the board. "
+        "A counter that captures survives, so once they hold a counter they always will."
     )
+    finding = f"The start has one there, on {cell_name(min(island & puzzle.start))}. {ending}"
     values = {cell: int(cell in island) for cell in puzzle.board}
-    return _Argument(Invariant("island", values), "island", words, {goal for goal in goals if not goal & island})
+    return _Argument(
+        Invariant("island", values), "island", reason, finding, {goal for goal in goals if not goal & island}
+    )
 
 
 def _position_class(puzzle: Puzzle, marked: Cells, goals: set[Cells]) -> _Argument:
@@ -118,13 +126,14 @@ def _position_class(puzzle: Puzzle, marked: Cells, goals: set[Cells]) -> _Argume
         ending = f"The goal has {len(puzzle.goal & marked)}."
     else:
         ending = f"So the last counter cannot stand on {'an unmarked' if have % 2 else 'a marked'} cell."
-    words = (
-        "Every move that the puzzle allows fills or empties an even number of the marked cells: two, or none. "
-        f"The start has {counted(have, 'counter')} on them, so their count stays {'odd' if have % 2 else 'even'}. "
-        + ending
+    reason = (
+        f"Every {'step and every ' * puzzle.steps}hop fills or empties two of the marked cells, or none. "
+        "So the number of counters on them stays odd if it is odd, and even if it is even."
     )
+    finding = f"The start has {counted(have, 'counter')} on marked cells. {ending}"
+    excluded = {goal for goal in goals if (len(goal & marked) - have) % 2}
     invariant = Invariant("position-class", {cell: int(cell in marked) for cell in puzzle.board})
-    return _Argument(invariant, "position-class", words, {goal for goal in goals if (len(goal & marked) - have) % 2})
+    return _Argument(invariant, "position-class", reason, finding, excluded)
 
 
 def _pagoda(puzzle: Puzzle, weights: dict[int, int], goals: set[Cells]) -> _Argument:
@@ -134,13 +143,13 @@ def _pagoda(puzzle: Puzzle, weights: dict[int, int], goals: set[Cells]) -> _Argu
     ending = (
         f"The goal weighs {weight(puzzle.goal)}." if puzzle.goal else "The last counter cannot be on a heavier cell."
     )
-    words = (
+    reason = (
         "Give each cell the weight shown. No hop lands on more weight than the two cells that it empties have "
-        f"together{', and no step gains any' if puzzle.steps else ''}, so the counters' total never rises. "
-        f"The start weighs {weight(puzzle.start)}. {ending}"
+        f"together{', and no step gains any' if puzzle.steps else ''}, so the counters' total never rises."
     )
+    finding = f"The start weighs {weight(puzzle.start)}. {ending}"
     excluded = {goal for goal in goals if weight(goal) > weight(puzzle.start)}
-    return _Argument(Invariant("pagoda", weights), "pagoda", words, excluded)
+    return _Argument(Invariant("pagoda", weights), "pagoda", reason, finding, excluded)
 
 
 def _even_sets(puzzle: Puzzle) -> Iterator[Cells]:

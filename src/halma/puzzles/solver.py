@@ -53,8 +53,11 @@ def solve(
     if standing.puzzle.family == "transfer" and standing.puzzle.steps:
         standing.offer(construct(standing.puzzle))
 
+    if stop.is_set():
+        return standing.result(budget, "stop")
+
     # Only now is Numba worth its time to load.
-    budget.hold_clock()
+    budget.begin_loading()
     if on_load:
         on_load()
     from halma.kernel.worker import in_background

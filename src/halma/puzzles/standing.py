@@ -27,11 +27,12 @@ class Standing:
         return self.certificate is not None or self.best == self.lower_bound
 
     def offer(self, routes: Iterable[Route]) -> bool:
-        """Keep a solution if it is the shortest yet. It is replayed by the rules first."""
+        """Keep a solution unless it is longer than the best, once the rules have replayed it. True if it is shorter."""
         solution = list(routes)
         if not self.puzzle.is_solved(self.puzzle.replay(solution)[-1]):
             raise HalmaError("the moves do not solve the puzzle")
-        if shorter := self.best is None or len(solution) < self.best:
+        shorter = self.best is None or len(solution) < self.best
+        if shorter or len(solution) == self.best:
             self.routes = solution
         return shorter
 

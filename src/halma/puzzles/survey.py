@@ -50,13 +50,15 @@ def portfolio(puzzle: Puzzle, searches: int, *, seed: int = 0, **options: Any) -
     seeds = [(seed + number) % (MAX_SEED + 1) for number in range(searches)]
     for index, result in survey([puzzle] * searches, quick=True, seeds=seeds, **options):
         results[index] = result
-        yield replace(_merged([results[index] for index in sorted(results)]), seconds=monotonic() - began)
+        yield replace(merged([results[index] for index in sorted(results)]), seconds=monotonic() - began)
 
 
-def _merged(results: list[Result]) -> Result:
+def merged(results: list[Result]) -> Result:
+    """The shortest solution and the highest bound of some results for one puzzle. A tie goes to the first."""
     best = min(results, key=lambda result: (not result.certificate, result.moves is None, len(result.moves or ())))
     bound = max(result.lower_bound for result in results)
-    best = replace(best, lower_bound=bound, positions=sum(result.positions for result in results))
+    positions, seconds = sum(result.positions for result in results), sum(result.seconds for result in results)
+    best = replace(best, lower_bound=bound, positions=positions, seconds=seconds)
     return replace(best, status="optimal", limit=None) if best.moves and len(best.moves) == bound else best
 
 

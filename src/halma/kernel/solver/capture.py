@@ -62,6 +62,7 @@ WORKER = np.dtype(
         ("route", "i8", 257),
         ("tried", "i8", 257),  # how many ways on from each landing have been tried
         ("allowance", "i8"),
+        ("skipped", "i8"),  # whether an allowance ever ran out
         ("score", "i8"),  # like `taken` and `images`, it leaves the mover out
         ("serial", "i8"),  # counts the parents
     ],
@@ -218,6 +219,7 @@ def _walk(keys: Struct, plan: Struct, worker: Struct, memo: Array, row: Array) -
                 worker.tried[top], worker.tried[top + 1], worker.route[top + 1] = way + 1, 0, landing
                 worker.depth += 1
                 worker.allowance -= 1
+                worker.skipped |= worker.allowance == 0
                 return _offer(keys, plan, worker, landing, row)
             _toggle(keys, plan, worker, over)
     worker.depth = top

@@ -3,7 +3,7 @@
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, popcount
-from halma.kernel.board import bridges, chain_ends, move_ends
+from halma.kernel.board import Words, bridges, chain_ends, move_ends
 from halma.kernel.jit import Array, Struct, inlined
 from halma.kernel.solver.bands import PROFILE_FIELDS, count_bands, rank_change, rank_profile
 from halma.kernel.solver.keys import (
@@ -39,6 +39,7 @@ WORKER = np.dtype(
     [
         *CURSOR_FIELDS,
         *PROFILE_FIELDS,
+        ("rank", "i8"),
         ("in_ring", "i8", 257),
         ("ceiling", "i8", 257),  # a counter in each ring must end below this ring
         ("score", "i8"),
@@ -95,45 +96,73 @@ def _weigh(plan: Struct, worker: Struct) -> None:
 
 
 @inlined
-def _score(plan: Struct, worker: Struct, start: int, end: int) -> int:
-    if worker.in_ring[0] + (plan.ring[end] == 0) - (plan.ring[start] == 0) == worker.army:
-        return TOP_SCORE
+def _scored_children(keys: Struct, plan: Struct, worker: Struct, start: int, ends: Words, out: Array) -> int:
+    """Those that reach a beam's cutoff."""
+    others = worker.score - worker.field[start]
     lead = worker.next_lead if plan.lead[start] == worker.best_lead else worker.best_lead
-    change = worker.field[end] - worker.field[start] - plan.pairs[start, end]
-    return int(worker.score + change + max(lead, plan.lead[end]))
+    is_last = worker.in_ring[0] == worker.army - 1 and plan.ring[start] > 0
+    count, cutoff = 0, plan.cutoff
+    for parity in range(4):
+        bits = ends[parity]
+        while bits:
+            end = 64 * parity + (lowest(bits) & 63)
+            score = others + worker.field[end] - plan.pairs[start, end] + max(lead, plan.lead[end])
+            if is_last and plan.ring[end] == 0:
+                score = TOP_SCORE
+            if score >= cutoff:
+                write_row(out[count], key_with(keys, worker, end), tail_of(worker, score))
+                count += 1
+            bits = drop_lowest(bits)
+    return count
+
+
+@inlined
+def _near_children(
+    keys: Struct, bands: Struct, distances: Array, gap: int, worker: Struct, start: int, ends: Words, out: Array
+) -> int:
+    """Those whose profile is near enough to the opposite frontier."""
+    count, source = 0, bands.of_slot[start]
+    for parity in range(4):
+        bits = ends[parity]
+        while bits:
+            end = 64 * parity + (lowest(bits) & 63)
+            if distances[worker.rank + rank_change(worker, source, bands.of_slot[end])] <= gap:
+                write_row(out[count], key_with(keys, worker, end), tail_of(worker, 0))
+                count += 1
+            bits = drop_lowest(bits)
+    return count
+
+
+@inlined
+def _ends(board: Struct, taken: Array, start: int, allowed: Array) -> Words:
+    own = start >> 6
+    chained = chain_ends(1 << (start & 63), bridges(board, taken, own), board.cells[own] & ~taken[own])
+    return (
+        move_ends(board, taken, start, chained, 0) & allowed[0],
+        move_ends(board, taken, start, chained, 1) & allowed[1],
+        move_ends(board, taken, start, chained, 2) & allowed[2],
+        move_ends(board, taken, start, chained, 3) & allowed[3],
+    )
 
 
 @inlined
 def _children(
-    board: Struct, keys: Struct, plan: Struct, bands: Struct, distances: Array, rank: int, worker: Struct, out: Array
+    board: Struct, keys: Struct, plan: Struct, bands: Struct, distances: Array, worker: Struct, out: Array
 ) -> int:
-    count = nodes = 0
-    taken = worker.taken
+    count = 0
     for index in range(worker.army):
-        start = worker.counters[index]
+        start = worker.counters[index] & 255
         ceiling = worker.ceiling[plan.ring[start]]
         if not ceiling:
             continue
-        own = start >> 6
-        chained = chain_ends(1 << (start & 63), bridges(board, taken, own), board.cells[own] & ~taken[own])
+        ends = _ends(board, worker.taken, start, plan.inside[ceiling])
+        worker.nodes += popcount(ends[0]) + popcount(ends[1]) + popcount(ends[2]) + popcount(ends[3])
         flip_images(keys, worker, start)
-        for parity in range(4):
-            ends = move_ends(board, taken, start, chained, parity) & plan.inside[ceiling, parity]
-            nodes += popcount(ends)
-            while ends:
-                end = 64 * parity + lowest(ends)
-                ends = drop_lowest(ends)
-                score = 0
-                if plan.scored:
-                    score = _score(plan, worker, start, end)
-                    if score < plan.cutoff:
-                        continue
-                elif distances[rank + rank_change(worker, bands.of_slot[start], bands.of_slot[end])] > plan.gap:
-                    continue
-                write_row(out[count], key_with(keys, worker, end), tail_of(worker, score))
-                count += 1
+        if plan.scored:
+            count += _scored_children(keys, plan, worker, start, ends, out[count:])
+        else:
+            count += _near_children(keys, bands, distances, plan.gap, worker, start, ends, out[count:])
         flip_images(keys, worker, start)
-    worker.nodes += nodes
     return count
 
 
@@ -146,12 +175,12 @@ def expand(
     while worker.at < len(rows) and count + bands.army * MOST_ENDS <= len(out):
         unpack(keys, rows[worker.at], worker)
         count_bands(bands, worker)
-        rank = rank_profile(bands, worker)
-        if distances[rank] <= plan.gap + 1 and _find_ceilings(plan, worker):
+        worker.rank = rank_profile(bands, worker)
+        if distances[worker.rank] <= plan.gap + 1 and _find_ceilings(plan, worker):
             find_images(keys, worker)
             if plan.scored:
                 _weigh(plan, worker)
-            count += _children(board, keys, plan, bands, distances, rank, worker, out[count:])
+            count += _children(board, keys, plan, bands, distances, worker, out[count:])
         worker.nodes += 1
         worker.at += 1
     return count

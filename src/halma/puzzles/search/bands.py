@@ -31,13 +31,18 @@ def travel(puzzle: Puzzle) -> tuple[int, int]:
     return int(across), int(down)
 
 
+def axis_of(puzzle: Puzzle) -> tuple[int, int]:
+    """The rank, file or diagonal that is nearest to the army's way."""
+    across, down = travel(puzzle)
+    return max(_AXES, key=lambda axis: abs(axis[0] * across + axis[1] * down) / hypot(*axis))
+
+
 def _heights(puzzle: Puzzle, space: Space) -> dict[Cell, int]:
     """The finest bands: lines across the army's way. A row stands for all its images, so they must share a profile."""
     assert puzzle.goal is not None
-    across, down = travel(puzzle)
-    x, y = max(_AXES, key=lambda axis: abs(axis[0] * across + axis[1] * down) / hypot(*axis))
+    x, y = axis_of(puzzle)
     heights = {cell: x * coordinates(cell)[0] + y * coordinates(cell)[1] for cell in puzzle.board}
-    if (across or down) and all(heights[s[cell]] == heights[cell] for s in space.symmetries for cell in heights):
+    if any(travel(puzzle)) and all(heights[s[cell]] == heights[cell] for s in space.symmetries for cell in heights):
         return heights
     gone, ahead = (distances(adjacency(puzzle), cells) for cells in (puzzle.start, puzzle.goal))
     return {cell: gone.get(cell, 0) - ahead.get(cell, 0) for cell in puzzle.board}

@@ -12,6 +12,7 @@ from halma.puzzles.search.crew import Crew, Expander
 from halma.puzzles.search.level import Level, ancestry, charged, find_row, in_blocks
 from halma.puzzles.search.seen import Seen
 from halma.puzzles.standing import Standing
+from halma.rules.move import Route
 
 _MOST_LEVELS = 600  # while no solution bounds the depth
 _THINNED_FROM = 1 << 14  # narrower beams are not worth the trouble
@@ -21,10 +22,14 @@ class Guide(Expander, Protocol):
     """An expander that scores children, with what a beam must know of its puzzle."""
 
     origin: Array
+    kept: list[Route]  # moves of the best solution that stay; the beam replaces the others
     reflect: Callable[[Array], Array] | None  # by a symmetry that swaps start and goal
 
-    def aim(self, left: int | None, spare: int) -> None:
+    def aim(self, left: int, spare: int) -> None:
         """Get ready for a level whose children have `left` moves left, and which is `spare` times too small."""
+
+    def skipped_moves(self) -> bool:
+        """Whether it has left any move untried."""
 
     def offer(self, line: Array) -> None:
         """Take the rows of a solution."""
@@ -39,12 +44,17 @@ class Beam:
     def __init__(self, crew: Crew, guide: Guide, standing: Standing, width: int) -> None:
         self._crew, self._guide, self._standing, self._width = crew, guide, standing, width
         self._levels = [guide.origin]
-        self.was_cut = False
+        self._was_cut = False
+
+    @property
+    def saw_all(self) -> bool:
+        """Whether a wider beam would have done just the same."""
+        return not (self._was_cut or self._guide.skipped_moves())
 
     def run(self) -> None:
-        """Offer any solution that is shorter than the best so far."""
+        """Offer any solution that is shorter than the best so far; or, when reworking that, one as short."""
         levels = self._levels
-        while len(levels) < (self._standing.best or _MOST_LEVELS) and len(rows := self._next_level()):
+        while len(levels) <= self._most_moves() and len(rows := self._next_level()):
             if len(goals := rows[rows[:, -1] >> SCORE_SHIFT == TOP_SCORE]):
                 self._guide.offer(ancestry(levels, goals[0]))
                 return
@@ -52,9 +62,13 @@ class Beam:
             if self._width >= _THINNED_FROM:
                 self._thin()
 
+    def _most_moves(self) -> int:
+        best, kept = self._standing.best, len(self._guide.kept)
+        return _MOST_LEVELS if best is None else best - (kept or 1)
+
     def _next_level(self) -> Array:
-        crew, guide, parents, best = self._crew, self._guide, self._levels[-1], self._standing.best
-        guide.aim(None if best is None else best - 1 - len(self._levels), self._width // len(parents))
+        crew, guide, parents = self._crew, self._guide, self._levels[-1]
+        guide.aim(self._most_moves() - len(self._levels), self._width // len(parents))
         guide.plan["cutoff"] = -TOP_SCORE
         found = Level(crew.budget)
         recent = self._levels[-2:]
@@ -64,14 +78,14 @@ class Beam:
             if len(found) > self._width * 5 // 4:
                 found = self._best_of(found)
         found = self._best_of(found)
-        if guide.reflect and self._standing.lower_bound <= 2 * len(self._levels) <= (best or _MOST_LEVELS):
+        if guide.reflect and self._standing.lower_bound <= 2 * len(self._levels) <= self._most_moves() + 1:
             self._meet_reflection(guide.reflect, found, seen)
         return self._best_first(found)
 
     def _best_of(self, found: Level) -> Level:
         if (surplus := len(found) - self._width) <= 0:
             return found
-        self.was_cut = True
+        self._was_cut = True
         tails = np.concatenate([block[:, -1] for block in found.blocks()])
         tails.partition(surplus)
         self._guide.plan["cutoff"] = (tails[surplus] >> SCORE_SHIFT) + 1

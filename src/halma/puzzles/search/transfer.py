@@ -14,12 +14,14 @@ from halma.puzzles.geometry import adjacency, distances, reversals
 from halma.puzzles.search.bands import Banding
 from halma.puzzles.search.crew import Workers
 from halma.puzzles.search.space import Space
-from halma.puzzles.search.transfer_taste import Scorer, taste_for
+from halma.puzzles.search.transfer_taste import GATHERING, LEEWAY, MARCHING, Scorer, Taste
 from halma.puzzles.standing import Standing
 from halma.rules.cells import Cells
 from halma.rules.move import Route
 
 _NO_LIMIT = 1 << 20
+_TRIAL_BEAMS = 6
+_VARIETY = 0.25
 
 
 class Transfer:
@@ -33,6 +35,7 @@ class Transfer:
         self.reflect: Callable[[Array], Array] | None = None
         for symmetry in reversals(self.puzzle)[:1]:
             self.reflect = partial(self.space.reflected, mirror=self.space.mirror(symmetry))
+        self.marching_is_best = True
         backwards = replace(self.puzzle, start=self.puzzle.goal, goal=self.puzzle.start)
         self._scorers = (Scorer(self.puzzle, self.space), Scorer(backwards, self.space))
 
@@ -54,19 +57,31 @@ class Transfer:
             if ring
         )
 
-    def guide(self, number: int, seed: int) -> "TransferExpander":
-        """For a beam. Unless the puzzle is its own reverse, some beams go from the goal to the start."""
-        side = 0 if self.reflect else (number // 2 + seed) % 2
-        expander = TransferExpander(self, side)
-        self._scorers[side].fill(expander.plan, *taste_for(number, seed))
+    def guide(self, number: int, random: np.random.Generator, keep: int = 0) -> "TransferExpander":
+        """For a beam, which may `keep` some moves at one end of the best solution.
+
+        Narrow beams try both tastes and, unless the puzzle is its own reverse, both directions. Wide
+        ones hold to the taste that found the best solution. Each varies its weights a little.
+        """
+        marching = number % 3 != 1 if number < _TRIAL_BEAMS else self.marching_is_best
+        vector = (MARCHING[self.puzzle.dirs] if marching else GATHERING).vector()
+        vector += _VARIETY * (2 if keep else 1) * random.normal(0, LEEWAY.vector()) * (vector != 0)
+        side = int(random.integers(2)) if keep else 0 if self.reflect else number // 2 % 2
+        expander = self.scoring(Taste.of(vector), random, side)
+        expander.marching = marching
+        if keep and (routes := self.standing.routes):
+            split = len(routes) - keep if side else keep
+            expander.kept, expander.reflect = routes[split:] if side else routes[:split], None
+            expander.origin = self.space.rows(self.puzzle.replay(routes[:split])[-1])
         return expander
 
-    def offer(self, line: Array) -> None:
-        """Take a solution, as rows from the start to the goal."""
-        self.standing.offer(self._routes(line))
+    def scoring(self, taste: Taste, random: np.random.Generator, side: int = 0) -> "TransferExpander":
+        expander = TransferExpander(self, side)
+        self._scorers[side].fill(expander.plan, taste, random)
+        return expander
 
-    def _routes(self, line: Array) -> Iterator[Route]:
-        counters = self.puzzle.start
+    def routes(self, line: Array, counters: Cells) -> Iterator[Route]:
+        """The moves along a line of rows, the first of which stands for `counters`."""
         for row in line[1:]:
             route = next(route for after in self.space.images(row) if (route := self._route(counters, after)))
             counters = counters - {route[0]} | {route[-1]}
@@ -82,11 +97,13 @@ class TransferExpander(Workers):
     """Makes children on the way from one end (`side` 0 is the start) to the other."""
 
     most_parents = 1 << 13
+    marching = True  # which taste it has, if it scores
 
     def __init__(self, family: Transfer, side: int) -> None:
         super().__init__(transfer.WORKER)
         self._family, self._side = family, side
         self.origin, self.reflect = family.space.rows(family.ends[side]), family.reflect
+        self.kept: list[Route] = []
         rings = family.rings[1 - side]
         self.plan = new_struct(transfer.PLAN)
         self.plan["rings"], self.plan["ring"] = max(rings.values()) + 1, family.space.by_slot(rings)
@@ -103,5 +120,20 @@ class TransferExpander(Workers):
         space, worker = self._family.space, self.worker(thread)
         return transfer.expand(space.board, space.keys, self.plan, self.bands, self.distances, worker, rows, out)
 
+    def skipped_moves(self) -> bool:
+        return False
+
     def offer(self, line: Array) -> None:
-        self._family.offer(line[::-1] if self._side else line)
+        """Take the rows from the origin to the other end."""
+        family = self._family
+        outward = _backwards(self.kept) if self._side else self.kept
+        counters = family.ends[self._side]
+        for route in outward:
+            counters = counters - {route[0]} | {route[-1]}
+        outward = [*outward, *family.routes(line, counters)]
+        if family.standing.offer(_backwards(outward) if self._side else outward):
+            family.marching_is_best = self.marching
+
+
+def _backwards(routes: list[Route]) -> list[Route]:
+    return [route[::-1] for route in reversed(routes)]

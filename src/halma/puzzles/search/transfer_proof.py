@@ -13,7 +13,7 @@ from halma.puzzles.search.rounds import Round
 from halma.puzzles.search.seen import Seen
 from halma.puzzles.search.transfer import Transfer, TransferExpander
 
-_PROFILES_PER_PARENT = 4  # keeps the cost of the bands' table below that of the level that it prunes
+_PROFILES_PER_PARENT = 6  # keeps the cost of the bands' table below that of the level that it prunes
 _LEAST_PARENTS = 200
 
 
@@ -87,7 +87,7 @@ class TransferRound:
                     side: self._line(side, self._depths[side] + 1, met[:1]),
                     other: self._line(other, depth, partner[None]),
                 }
-                self._family.offer(np.concatenate([halves[0], halves[1][-2::-1]]))
+                self._expanders[0].offer(np.concatenate([halves[0], halves[1][-2::-1]]))
                 return True
             self._crew.pause()
         return False

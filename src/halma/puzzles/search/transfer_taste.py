@@ -6,81 +6,112 @@ from typing import NamedTuple
 import numpy as np
 
 from halma.kernel.jit import Array, Struct
-from halma.puzzles.geometry import adjacency, reversals
-from halma.puzzles.search.bands import travel
+from halma.puzzles.geometry import adjacency
+from halma.puzzles.search.bands import axis_of, travel
 from halma.puzzles.search.space import Space
 from halma.rules.cells import coordinates
 from halma.rules.puzzle import Puzzle
 
-_UNIT = 64  # the score of one counter's going one file forward on a diagonal way
+_UNIT = 64  # scores are whole numbers
+_GRAIN = 0.05  # of the random part of each cell's worth, which breaks ties
+
+# How two counters may stand, along and across the army's way. A diagonal neighbour ahead is at (2, 0).
+OFFSETS = ((1, 1), (2, 0), (0, 2), (2, 2), (3, 1), (1, 3), (4, 0), (4, 2), (5, 1), (6, 0), (6, 2), (8, 0))
 
 
 class Taste(NamedTuple):
+    """What each feature of a position is worth."""
+
     forward: float = 0  # each counter's place along the army's way
-    lead: float = 0  # the front counter's
-    twins: float = 0  # two counters that a reversal swaps: such positions can be left as they were entered
-    pull: float = 0  # each counter's nearness to the goal's cells
+    ends: float = 0  # the cube of that, from the middle: it counts for more near the start and the goal
+    lead: float = 0  # the front counter's place
+    aside: float = 0  # each counter's distance from the middle of the way
+    pull: float = 0  # its nearness to the goal's cells
     spread: float = 0  # the distances between counters; equal to `pull`, it makes the goal the one best position
-    home: float = 0  # each counter in the goal
-    aside: float = 0
-    ladder: float = 0
-    touch: float = 0
-    knight: float = 0
-    turn: int = 0
-    noise: float = 0.05
+    arrived: float = 0  # each counter in the goal
+    waiting: float = 0  # each counter still in the start
+    twins: float = 0  # two counters opposite each other: a position full of those is left as it was entered
+    ladder: tuple[float, ...] = (0,) * len(OFFSETS)  # two counters at each of `OFFSETS`
+
+    def vector(self) -> Array:
+        return np.array([*self[:-1], *self.ladder], float)
+
+    @staticmethod
+    def of(vector: Array) -> "Taste":
+        plain, ladder = vector[: -len(OFFSETS)].tolist(), vector[-len(OFFSETS) :].tolist()
+        return Taste._make([*plain, tuple(ladder)])
 
 
-TASTES = [Taste(forward=1, lead=2, twins=4), Taste(pull=2, spread=2, home=1)]
-
-
-def taste_for(number: int, seed: int) -> tuple[Taste, np.random.Generator]:
-    return TASTES[number % len(TASTES)], np.random.default_rng([seed, number])
+# For an army that travels, by `dirs`. `benchmarks/tastes.py` fitted these on crossings of several armies.
+MARCHING = {
+    4: Taste(
+        1, 0.2, 4.75, -0.7, -0.3, -1.0, 2.49, -0.39, 5.78,
+        (-0.34, 0.11, 0.01, -0.88, -0.43, 0.06, 0.18, -0.19, -0.12, 0.06, -0.1, 0.38),
+    ),
+    6: Taste(
+        1, 0.29, 6.65, -0.74, -0.12, -0.82, 2.69, -0.59, 3.41,
+        (-0.08, 0.74, -0.32, -0.33, -0.2, -0.08, 0.11, -0.05, 0.2, 0.51, -0.38, 0.08),
+    ),
+    8: Taste(
+        1, 0.39, 2.72, -0.6, 0, -0.68, 1.61, -1.13, 5.5,
+        (-0.83, 1.13, -0.04, 0.26, -0.23, -0.49, 0.46, 0.26, -0.79, 1.31, -0.61, 0.61),
+    ),
+}  # fmt: skip
+# For any pattern, on any board.
+GATHERING = Taste(pull=2, spread=2, arrived=1)
+# How far it is worth varying each weight.
+LEEWAY = Taste(0, 0.3, 1, 0.15, 0.2, 0.3, 1, 0.7, 1.5, (0.4,) * len(OFFSETS))
 
 
 class Scorer:
+    """Turns tastes into the kernel's tables, for one puzzle."""
+
     def __init__(self, puzzle: Puzzle, space: Space) -> None:
         self._puzzle, self._space = puzzle, space
         self._points = np.array([coordinates(cell) for cell in space.cells])
-        self._index = {cell: index for index, cell in enumerate(space.cells)}
+        self._start, self._goal = (
+            np.array([cell in cells for cell in space.cells]) for cells in (puzzle.start, puzzle.goal or ())
+        )
 
     @cached_property
     def _apart(self) -> Array:
         """The length of the shortest walk between each two cells."""
-        apart = np.full((len(self._index),) * 2, 100, np.float32)
+        index = {cell: number for number, cell in enumerate(self._space.cells)}
+        apart = np.full((len(index), len(index)), 100, np.float32)
         np.fill_diagonal(apart, 0)
         for cell, others in adjacency(self._puzzle).items():
             for other in others:
                 slanted = self._puzzle.dirs == 8 and abs(cell - other) in (15, 17)
-                apart[self._index[cell], self._index[other]] = 1.4 if slanted else 1
+                apart[index[cell], index[other]] = 1.4 if slanted else 1
         for via in range(len(apart)):
             np.minimum(apart, apart[:, via, None] + apart[via], out=apart)
         return apart
 
     def fill(self, plan: Struct, taste: Taste, random: np.random.Generator) -> None:
-        puzzle, slots = self._puzzle, self._space.slots
-        goal = [self._index[cell] for cell in sorted(puzzle.goal or ())]
-        way = np.array(travel(puzzle))
-        way = way / max(abs(way).max(), 1)
-        height = self._points @ way
-        worth = taste.forward * height - taste.pull * self._apart[:, goal].mean(axis=1)
-        side = self._points @ [way[1], -way[0]]
-        worth -= taste.aside * abs(side - side[goal].mean())
-        worth[goal] += taste.home
-        worth += random.normal(0, taste.noise, len(slots))
-        pairs = taste.spread * self._apart / len(goal)
-        d = self._points[:, None] - self._points[None]
-        f, s = abs(d @ way), abs(d @ [way[1], -way[0]])
-        pairs += (
-            taste.ladder * ((f == 4) & (s == 0))
-            + taste.touch * ((f == 2) & (s == 0))
-            + taste.knight * ((f == 3) & (s == 1))
-        )
-        if swaps := reversals(puzzle):
-            twins = [self._index[swaps[taste.turn % len(swaps)][cell]] for cell in self._space.cells]
-            pairs[np.arange(len(slots)), twins] += taste.twins
-            pairs = (pairs + pairs.T) / 2
-            worth += pairs.diagonal() / 2
-            np.fill_diagonal(pairs, 0)
+        slots, points, start, goal = self._space.slots, self._points, self._start, self._goal
+        middle = (points[start].mean(axis=0) + points[goal].mean(axis=0)) / 2
+        along, across = _frame(points - middle, travel(self._puzzle))
+        between = ~(start | goal)
+        worth = taste.forward * along + taste.ends * 10 * (along / max(abs(along).max(), 1)) ** 3
+        worth += taste.aside * abs(across) * between - taste.pull * self._apart[:, goal].mean(axis=1)
+        worth += taste.arrived * goal + taste.waiting * start + random.normal(0, _GRAIN, len(slots))
+
+        pairs = taste.spread * self._apart / goal.sum()
+        ahead, beside = (abs(place[:, None] - place) for place in _frame(points, axis_of(self._puzzle)))
+        ladder = np.zeros((64, 64))
+        ladder[tuple(np.transpose(OFFSETS))] = taste.ladder
+        pairs += ladder[ahead.astype(int), beside.astype(int)] * (between[:, None] | between)
+        opposite = np.round(2 * middle) - points
+        pairs += taste.twins * ((opposite[:, None, 0] == points[:, 0]) & (opposite[:, None, 1] == points[:, 1]))
+        worth += pairs.diagonal() / 2
+        np.fill_diagonal(pairs, 0)
+
         plan["scored"] = 1
-        plan["worth"][slots], plan["lead"][slots] = _UNIT * worth, _UNIT * taste.lead * height
+        plan["worth"][slots], plan["lead"][slots] = _UNIT * worth, _UNIT * taste.lead * along
         plan["pairs"][np.ix_(slots, slots)] = _UNIT * pairs
+
+
+def _frame(points: Array, way: tuple[int, int]) -> tuple[Array, Array]:
+    """Places along and across a way, on a scale where a step straight ahead is 2."""
+    x, y = 2 * np.array(way) / max(abs(way[0]) + abs(way[1]), 1)
+    return points @ (x, y), points @ (y, -x)

@@ -70,6 +70,8 @@ class _Moves:
             yield from (position ^ mover | end for end in self._steps[mover] if not position & end)
             stack, reached = [(position ^ mover, mover)], {(position ^ mover, mover)}
             while stack:
+                if len(reached) > MAX_POSITIONS // 4:
+                    raise GaveUpError("one counter has more chains than a plain search has room for")
                 others, here = stack.pop()
                 for over, landing in self._hops[here]:
                     if others & over and not others & landing:
