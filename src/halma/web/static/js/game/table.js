@@ -19,8 +19,9 @@ export class Table {
   /** @type {number | null} the number of plies shown while looking back */
   past = null;
   onChange = () => {};
-  /** The newest news, which the board may still be catching up with. */
   #latest;
+  /** @type {Game[]} what has arrived, and waits for the board to catch up */
+  #news = [];
   /** The moves on the board, which may include one of ours that the server has yet to confirm. */
   #onBoard;
   #isSending = false;
@@ -66,6 +67,7 @@ export class Table {
   receive(game) {
     if (game.version <= this.#latest.version) return;
     this.#latest = game;
+    this.#news.push(game);
     this.#then(() => this.#catchUp());
   }
 
@@ -149,7 +151,6 @@ export class Table {
   }
 
   /**
-   * The ply's number makes it safe to send again, so a dropped connection only delays the move.
    * @param {string} move
    * @param {boolean} dropped
    */
@@ -159,21 +160,33 @@ export class Table {
     this.#picker.close();
     this.#onBoard = [...moves, move];
     this.#then(() => this.#show(move, mover, !dropped));
-    for (;;) {
+    const answer = await this.#deliver(mover, { move, ply: moves.length });
+    this.#isSending = false;
+    this.#news = answer ? this.#news.filter(({ version }) => version >= answer.version) : [this.#latest];
+    if (answer && !answer.outcome && !this.seats.own.has(answer.mover)) {
+      this.game = answer; // the panel need not wait for the counter to land
+      this.onChange();
+    }
+    this.#then(() => this.#catchUp());
+  }
+
+  /**
+   * The ply's number makes it safe to send again, so a dropped connection only delays the move.
+   * @param {string} seat
+   * @param {{ move: string, ply: number }} body
+   */
+  async #deliver(seat, body) {
+    while (this.#latest.moves.length === body.ply) {
       try {
-        await this.act("moves", mover, { move, ply: moves.length });
+        return await this.act("moves", seat, body);
       } catch (error) {
         const status = error instanceof Refusal ? error.status : 0;
-        if (status === 0 && this.#latest.moves.length === moves.length) {
-          await pause(RETRY_MS);
-          continue;
-        }
         if (status !== 0 && status !== 409) toast(error);
+        if (status !== 0) break;
+        await pause(RETRY_MS);
       }
-      break;
     }
-    this.#isSending = false;
-    this.#then(() => this.#catchUp());
+    return null;
   }
 
   /** @param {() => Promise<void>} work */
@@ -182,8 +195,15 @@ export class Table {
   }
 
   async #catchUp() {
-    if (this.#isSending) return;
-    const [before, game, shown] = [this.game, this.#latest, this.#onBoard];
+    while (!this.#isSending && this.#news.length) {
+      if (this.#news.length > MOST_ANIMATED) this.#news = [this.#latest];
+      await this.#present(/** @type {Game} */ (this.#news.shift()));
+    }
+  }
+
+  /** @param {Game} game */
+  async #present(game) {
+    const [before, shown] = [this.game, this.#onBoard];
     const goesOn = shown.every((move, ply) => move === game.moves[ply]);
     const hasMoved = !goesOn || game.moves.length > shown.length;
     this.#onBoard = game.moves;
