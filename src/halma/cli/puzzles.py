@@ -1,5 +1,6 @@
 """The commands of the puzzle laboratory: `solve`, `verify` and `survey`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -69,13 +70,13 @@ def solve(
     from halma.cli import solving
     from halma.formats.puzzle_file import load_puzzle
 
-    loaded = load_puzzle(puzzle)
+    loaded, show = load_puzzle(puzzle), partial(solving.print_result, json=json)
     limits = {"time": time, "memory": memory, "nodes": nodes, "seed": seed}
     if not (searches or workers or scheduler):
-        solving.solve_here(loaded, json, threads=threads, quick=quick, checkpoint=checkpoint, **limits)
+        solving.solve_here(loaded, show, threads=threads, quick=quick, checkpoint=checkpoint, **limits)
     elif quick:
         solving.solve_by_portfolio(
-            loaded, json, searches, checkpoint, workers or threads, scheduler=scheduler, **limits
+            loaded, show, searches, checkpoint, workers or threads, scheduler=scheduler, **limits
         )
     else:
         raise HalmaError(

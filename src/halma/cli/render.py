@@ -43,19 +43,29 @@ def render(
     drawn = _read(subject, rules)
     if out and is_file(subject) and is_file(str(out)) and out.samefile(subject):
         raise HalmaError(f"{out}: the picture would replace the file that it is drawn from")
-    if isinstance(drawn, Puzzle) and (solve or animate):
-        drawn = _solved(drawn)
+
+    def show(result: Result) -> None:
+        _write(animated_svg(result) if animate else result_svg(result), out)
+
     if isinstance(drawn, Result):
-        svg = animated_svg(drawn) if animate else result_svg(drawn)
+        show(drawn)
+    elif isinstance(drawn, Puzzle) and (solve or animate):
+        from halma.cli.solving import solve_here
+
+        solve_here(drawn, show, time=SOLVE_SECONDS)
     elif solve or animate:
         raise HalmaError("--solve and --animate are for puzzles and their results")
     elif isinstance(drawn, Puzzle):
-        svg = puzzle_svg(drawn)
+        _write(puzzle_svg(drawn), out)
     else:
-        svg = game_svg(drawn) if isinstance(drawn, Game) else position_svg(drawn)
+        _write(game_svg(drawn) if isinstance(drawn, Game) else position_svg(drawn), out)
+
+
+def _write(svg: str, out: Path | None) -> None:
     if out:
         write_text(out, svg)
     else:
+        # Standard output may have any encoding, and the picture names none.
         print(svg.encode("ascii", "xmlcharrefreplace").decode(), end="")
 
 
@@ -83,10 +93,3 @@ def _verified(result: Result) -> Result:
     for error in verify(result).errors:
         raise HalmaError(error)
     return result
-
-
-def _solved(puzzle: Puzzle) -> Result:
-    from halma.cli.common import announce_compiles
-    from halma.puzzles import solve
-
-    return solve(puzzle, time=SOLVE_SECONDS, on_load=announce_compiles)

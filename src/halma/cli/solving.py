@@ -1,10 +1,13 @@
 """Running `halma solve`: progress while it works, and its result however it ends."""
 
 import gc
+import os
 import shutil
 import signal
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +66,8 @@ class _ProgressLine:
             self._draw("")
 
 
-def solve_here(puzzle: Puzzle, json: bool, **options: Any) -> None:
+def solve_here(puzzle: Puzzle, show: Callable[[Result], None], **options: Any) -> None:
+    """Search with live progress, and `show` the result, even after Ctrl-C."""
     # Loading Numba makes objects by the hundred thousand, and sweeping them takes longer than many a proof.
     gc.set_threshold(200_000)
     stop, progress = threading.Event(), _ProgressLine()
@@ -74,11 +78,23 @@ def solve_here(puzzle: Puzzle, json: bool, **options: Any) -> None:
         signal.signal(signal.SIGINT, usual)
         progress.clear()
         gc.freeze()
-    _finish(result, json, interrupted=stop.is_set())
+    if not stop.is_set():
+        show(result)
+        return
+    with suppress(typer.Exit):
+        show(result)
+    # A compilation may still be running, and Python's orderly exit would pull LLVM from under it.
+    sys.stdout.flush()
+    os._exit(INTERRUPTED)
 
 
 def solve_by_portfolio(
-    puzzle: Puzzle, json: bool, searches: int | None, checkpoint: Path | None, workers: int | None, **options: Any
+    puzzle: Puzzle,
+    show: Callable[[Result], None],
+    searches: int | None,
+    checkpoint: Path | None,
+    workers: int | None,
+    **options: Any,
 ) -> None:
     from halma.puzzles.survey import portfolio
 
@@ -89,14 +105,15 @@ def solve_by_portfolio(
         for done, result in enumerate(portfolio(puzzle, count, workers=workers, journal=journal, **options), 1):
             note(f"{done} of {count} searches: {result}")
     except KeyboardInterrupt:
-        if result is None:
-            raise
-        _finish(result, json, interrupted=True)
+        if result:
+            with suppress(typer.Exit):
+                show(result)
+        raise
     assert result is not None
-    _finish(result, json, interrupted=False)
+    show(result)
 
 
-def _finish(result: Result, json: bool, *, interrupted: bool) -> None:
+def print_result(result: Result, json: bool) -> None:
     if json:
         print_json(result.to_json())
     else:
@@ -104,5 +121,5 @@ def _finish(result: Result, json: bool, *, interrupted: bool) -> None:
     ending = _ENDINGS.get(result.limit or "", "")
     if ending or (result.positions and not json):
         note(f"{ending} Looked at {counted(result.positions, 'position')} in {result.seconds:.1f} s.".lstrip())
-    if interrupted or result.status == "unknown":
-        raise typer.Exit(INTERRUPTED if interrupted else GAVE_UP)
+    if result.status == "unknown":
+        raise typer.Exit(GAVE_UP)
