@@ -40,6 +40,7 @@ def visit(browser, server):
         screen = {"width": 360, "height": 720} if phone else {"width": 1280, "height": 800}
         options = {"reduced_motion": "reduce", "has_touch": phone, "is_mobile": phone} | options
         contexts.append(context := browser.new_context(base_url=site.url, viewport=screen, **options))
+        context.set_default_timeout(1000 * PATIENCE)
         page, ours = context.new_page(), (site.url, f"http://{GUEST_NAME}:{site.port}", "blob:")
 
         def note(message):

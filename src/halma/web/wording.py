@@ -19,7 +19,8 @@ PRESET_TITLES = {
 
 
 def colour(seats: str) -> str:
-    return " and ".join(COLOURS[seat] for seat in seats)
+    *others, last = (COLOURS[seat] for seat in seats)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def progress(position: Position, seat: int) -> float:

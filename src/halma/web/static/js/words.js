@@ -8,7 +8,7 @@ import { routeOf } from "./notation.js";
 const COLOURS = { A: "Red", B: "Blue", C: "Yellow", D: "Green" };
 
 /** @param {Iterable<string>} seats */
-export const colour = (seats) => [...seats].map((seat) => COLOURS[seat]).join(" and ");
+export const colour = (seats) => new Intl.ListFormat("en-GB").format([...seats].map((seat) => COLOURS[seat]));
 
 /**
  * @param {number} count

@@ -26,11 +26,11 @@ export function notices(table, site) {
   const { game } = table;
   const isCompiling = !site.engine_ready && !game.outcome && game.seats[game.mover].kind === "computer";
   return [
+    undoRequest(table),
     game.outcome && ending(table, site),
     game.warning && h("p.notice.warning", game.warning.text),
     isCompiling &&
       h("p.notice", "The computer is getting ready. On a first run it compiles its search, which takes a while."),
-    undoRequest(table),
     site.owner && !game.outcome && vacantSeats(table),
   ];
 }
