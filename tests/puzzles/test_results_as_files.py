@@ -78,7 +78,7 @@ def test_any_value_anywhere_gives_a_verdict_or_a_message(data, text, value):
             break
         node = node[key]
     node[key] = value
-    with suppress(halma.NotationError):
+    with suppress(halma.HalmaError):
         result = read_result(json.dumps(root))
         if verify(result).valid:
             ElementTree.fromstring(result_svg(result))
