@@ -20,7 +20,7 @@ from halma.puzzles.search.transfer import Transfer
 _FIRST_WIDTH = 128
 _REWORKS, _REWORK_NARROWING = 24, 16  # together they cost about as much as their stage's first beam
 _LEAST_REWORK_WIDTH = 512
-_LEAST_REWORK_GAP = 3  # with bounds closer than this, the time is better spent on the proof
+_LEAST_REWORK_GAP = 2  # with bounds closer than this, the time is better spent on the proof
 _PATIENCE, _PATIENT_WIDTH = 4, 1 << 15
 
 

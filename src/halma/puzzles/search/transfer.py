@@ -14,14 +14,15 @@ from halma.puzzles.geometry import adjacency, distances, reversals
 from halma.puzzles.search.bands import Banding
 from halma.puzzles.search.crew import Workers
 from halma.puzzles.search.space import Space
-from halma.puzzles.search.transfer_taste import GATHERING, LEEWAY, MARCHING, Scorer, Taste
+from halma.puzzles.search.transfer_taste import GATHERING, LEEWAY, MARCHING, PRESSING, Scorer, Taste
 from halma.puzzles.standing import Standing
 from halma.rules.cells import Cells
 from halma.rules.move import Route
 
 _NO_LIMIT = 1 << 20
 _TRIAL_BEAMS = 6
-_VARIETY = 0.25
+_LONG_WAY = 8  # cells between the start and the goal
+_VARIETY = 0.25  # of the leeway
 
 
 class Transfer:
@@ -35,7 +36,8 @@ class Transfer:
         self.reflect: Callable[[Array], Array] | None = None
         for symmetry in reversals(self.puzzle)[:1]:
             self.reflect = partial(self.space.reflected, mirror=self.space.mirror(symmetry))
-        self.marching_is_best = True
+        self._tastes = (MARCHING[self.puzzle.dirs], GATHERING, PRESSING)
+        self.best_taste: Taste | None = None
         backwards = replace(self.puzzle, start=self.puzzle.goal, goal=self.puzzle.start)
         self._scorers = (Scorer(self.puzzle, self.space), Scorer(backwards, self.space))
 
@@ -60,15 +62,17 @@ class Transfer:
     def guide(self, number: int, random: np.random.Generator, keep: int = 0) -> "TransferExpander":
         """For a beam, which may `keep` some moves at one end of the best solution.
 
-        Narrow beams try both tastes and, unless the puzzle is its own reverse, both directions. Wide
-        ones hold to the taste that found the best solution. Each varies its weights a little.
+        Beams take the tastes in turn and, unless the puzzle is its own reverse, the two directions. On
+        a long way one taste is far the best, so wide beams hold to the one that found the best solution.
         """
-        marching = number % 3 != 1 if number < _TRIAL_BEAMS else self.marching_is_best
-        vector = (MARCHING[self.puzzle.dirs] if marching else GATHERING).vector()
+        taste = self._tastes[(random.integers(len(self._tastes)) if keep else number) % len(self._tastes)]
+        if number >= _TRIAL_BEAMS and min(self.rings[1][cell] for cell in self.puzzle.start) >= _LONG_WAY:
+            taste = self.best_taste or taste
+        vector = taste.vector()
         vector += _VARIETY * (2 if keep else 1) * random.normal(0, LEEWAY.vector()) * (vector != 0)
         side = int(random.integers(2)) if keep else 0 if self.reflect else number // 2 % 2
         expander = self.scoring(Taste.of(vector), random, side)
-        expander.marching = marching
+        expander.taste = taste
         if keep and (routes := self.standing.routes):
             split = len(routes) - keep if side else keep
             expander.kept, expander.reflect = routes[split:] if side else routes[:split], None
@@ -97,7 +101,7 @@ class TransferExpander(Workers):
     """Makes children on the way from one end (`side` 0 is the start) to the other."""
 
     most_parents = 1 << 13
-    marching = True  # which taste it has, if it scores
+    taste: Taste | None = None  # before it was varied
 
     def __init__(self, family: Transfer, side: int) -> None:
         super().__init__(transfer.WORKER)
@@ -132,7 +136,7 @@ class TransferExpander(Workers):
             counters = counters - {route[0]} | {route[-1]}
         outward = [*outward, *family.routes(line, counters)]
         if family.standing.offer(_backwards(outward) if self._side else outward):
-            family.marching_is_best = self.marching
+            family.best_taste = self.taste
 
 
 def _backwards(routes: list[Route]) -> list[Route]:

@@ -42,7 +42,7 @@ class Taste(NamedTuple):
         return Taste._make([*plain, tuple(ladder)])
 
 
-# For an army that travels, by `dirs`. `benchmarks/tastes.py` fitted these on crossings of several armies.
+# For an army that travels far, by `dirs`. `benchmarks/tastes.py` fitted these on crossings of several armies.
 MARCHING = {
     4: Taste(
         1, 0.2, 4.75, -0.7, -0.3, -1.0, 2.49, -0.39, 5.78,
@@ -57,6 +57,8 @@ MARCHING = {
         (-0.83, 1.13, -0.04, 0.26, -0.23, -0.49, 0.46, 0.26, -0.79, 1.31, -0.61, 0.61),
     ),
 }  # fmt: skip
+# For an army with too little room to build a ladder.
+PRESSING = Taste(forward=1)
 # For any pattern, on any board.
 GATHERING = Taste(pull=2, spread=2, arrived=1)
 # How far it is worth varying each weight.
