@@ -4,11 +4,13 @@ import math
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
+from dataclasses import dataclass
 from time import perf_counter
 from typing import TypeVar
 
 from halma.kernel.jit import Struct
-from halma.kernel.play.lookahead import new_thinker
+from halma.kernel.play.beam import MAX_WIDTH
+from halma.kernel.play.lookahead import MAX_DEPTH, new_thinker
 from halma.kernel.worker import in_background
 
 Job = TypeVar("Job")
@@ -17,12 +19,22 @@ _POLL_SECONDS = 0.01
 _UNLIMITED = 1 << 62
 
 
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = math.inf
+    nodes: float = math.inf
+    depth: int | None = None
+    stop: threading.Event | None = None
+
+
 class Budget:
-    def __init__(
-        self, network: Struct, threads: int, seconds: float, nodes: float, stop: threading.Event | None, began: float
-    ) -> None:
+    def __init__(self, network: Struct, threads: int, limits: Limits) -> None:
+        self._began = perf_counter()
         self.thinkers = [new_thinker(network) for _ in range(threads)]
-        self._seconds, self._nodes, self._stop, self._began = seconds, nodes, stop, began
+        self._seconds, self._nodes, self._stop = limits.seconds, limits.nodes, limits.stop
+        self.deepest = min(limits.depth or MAX_DEPTH, MAX_DEPTH)
+        # A limit on depth must bound the beams too.
+        self.widest = min(2**self.deepest, MAX_WIDTH)
 
     @property
     def nodes(self) -> int:
@@ -38,6 +50,10 @@ class Budget:
         if self._stop and self._stop.is_set():
             return math.inf
         return max(self.seconds / self._seconds, self.nodes / self._nodes)
+
+    def aim_at(self, aim: Struct) -> None:
+        for thinker in self.thinkers:
+            thinker["aim"] = aim
 
     def run(self, work: Callable[[Struct, Job], None], jobs: Iterable[Job], until: float = 1.0) -> bool:
         """Do the jobs on all threads, until that share of the allowance is spent. Say whether all were finished.

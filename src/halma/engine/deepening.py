@@ -1,46 +1,31 @@
 """Iterative deepening of the alpha-beta search, with the root's moves shared among the threads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from halma.engine.budget import Budget, cut_short
+from halma.engine.options import Focus, Option, ranked
 from halma.engine.race import Race
 from halma.kernel.game import OPEN, STATE, play_move
 from halma.kernel.jit import Array, Struct
-from halma.kernel.play.lookahead import INFINITY, MAX_DEPTH, search
+from halma.kernel.play.lookahead import INFINITY, search
 from halma.kernel.play.scoring import DECIDED
 
 _ROOT_BREADTH = 20
 
 
-@dataclass
-class Option:
-    """A move at the root. `plan` has our side's moves from it on, where a plan has been made."""
-
-    move: int
-    score: int
-    plan: tuple[int, ...] = ()
-
-
-def ranked(options: list[Option]) -> list[Option]:
-    return sorted(options, key=lambda option: -option.score)
-
-
 def deepen(
-    race: Race, budget: Budget, table: Array, options: list[Option], exact: int, deepest: int, until: float
+    race: Race, budget: Budget, table: Array, options: list[Option], focus: Focus, until: float
 ) -> Iterator[tuple[int, list[Option]]]:
-    """After each depth, the options ranked. The first `exact` scores are true, and the rest upper bounds."""
-    aim = race.aim()
-    for thinker in budget.thinkers:
-        thinker["aim"] = aim
-    for depth in range(2, min(deepest, MAX_DEPTH) + 1):
-        if options[0].score > DECIDED:
+    """After each depth, the options ranked. Scores out of focus are upper bounds."""
+    budget.aim_at(race.aim(selfish=False))
+    for depth in range(2, budget.deepest + 1):
+        if options[0].score > DECIDED and (depth > 2 or focus == Focus()):
             return
         in_danger = options[0].score < -DECIDED
-        searched = options if depth <= 2 or in_danger else options[: max(_ROOT_BREADTH, exact)]
-        scores, complete = _search_options(race, budget, table, searched, exact, depth, until)
+        searched = options if depth <= 2 or in_danger else focus.at_least(_ROOT_BREADTH).pick(options)
+        scores, complete = _search_options(race, budget, table, searched, focus, depth, until)
         if options[0].move not in scores:
             return
         # Scores swing from one depth to the next, so a move that was not reached keeps its place behind.
@@ -55,7 +40,7 @@ def deepen(
 
 
 def _search_options(
-    race: Race, budget: Budget, table: Array, options: list[Option], exact: int, depth: int, until: float
+    race: Race, budget: Budget, table: Array, options: list[Option], focus: Focus, depth: int, until: float
 ) -> tuple[dict[int, int], bool]:
     scores: dict[int, int] = {}
 
@@ -66,7 +51,7 @@ def _search_options(
             scores[option.move] = option.score
             return
         known = sorted(scores.values(), reverse=True)
-        alpha = known[exact - 1] if len(known) >= exact else -INFINITY
+        alpha = known[focus.lines - 1] if len(known) >= focus.lines and option.move != focus.also else -INFINITY
         score = INFINITY
         if alpha > -INFINITY:
             score = search(race.network, thinker, table, line, 0, depth - 1, alpha, alpha + 1)

@@ -9,6 +9,7 @@ from halma.engine.analysis import Analysis
 from halma.engine.levels import LEVELS, STRONGEST
 from halma.errors import HalmaError
 from halma.rules.game import Game
+from halma.rules.move import Move
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
@@ -45,13 +46,15 @@ class Engine:
         *,
         depth: int | None = None,
         lines: int = 1,
+        also: Move | None = None,
         stop: threading.Event | None = None,
         report: Callable[[Analysis], None] | None = None,
     ) -> Analysis:
         """Search for the best move until the first limit is met, or for a second if none is given.
 
         `time` is in seconds, and may be `math.inf` to wait for `stop`. `depth` is in plies. `lines` asks for that
-        many candidates. `report` hears of each better result. Given a `Game`, the engine avoids repeating itself.
+        many candidates, and `also` for one more move among them. `report` hears of each better result.
+        Given a `Game`, the engine avoids repeating itself.
         """
         game = Game(position=game) if isinstance(game, Position) else game
         if outcome := game.outcome():
@@ -61,7 +64,8 @@ class Engine:
                 raise HalmaError(f"{name} must be above 0, not {limit}")
         if time is None:
             time = DEFAULT_SECONDS if nodes is None and depth is None else math.inf
-        from halma.engine import runner
+        also = also and game.position.check(also)
+        from halma.engine import budget, runner
 
-        limits = runner.Limits(time, nodes or math.inf, depth, stop)
-        return runner.think(game, LEVELS[self.level], self.threads, self._chance, limits, lines, report)
+        limits = budget.Limits(time, nodes or math.inf, depth, stop)
+        return runner.think(game, LEVELS[self.level], self.threads, self._chance, limits, lines, also, report)

@@ -12,6 +12,7 @@ class Level:
     learned: bool
     most_nodes: int | None
     sight: float = 1.0
+    hinders: bool = True
 
 
 LEVELS = {

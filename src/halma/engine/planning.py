@@ -1,80 +1,110 @@
-"""Planning a side's own crossing with a beam, which near the end finds the shortest finish."""
+"""Ranking the root's moves by ever wider beams: over the next few turns, or all the way to the finish."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 
-import numpy as np
-
-from halma.engine.budget import cut_short
+from halma.engine.beam import Outlook, Plan, plan
+from halma.engine.budget import Budget
+from halma.engine.options import Focus, Option, ranked
 from halma.engine.race import Race
-from halma.kernel.board import new_struct
-from halma.kernel.game import NEVER, STATE
-from halma.kernel.jit import Array, Struct
-from halma.kernel.play.beam import LAYER, advance, expand, unpack
+from halma.kernel.game import NEVER
+from halma.kernel.jit import Struct
+from halma.kernel.play.network import CELL_DISTANCE
 from halma.kernel.play.scoring import DECIDED, MOVE
 
-_ANY_MOVE = np.zeros(0, np.int32)
+_FIRST_WIDTH, _MAX_GROWTH = 2, 8
+_TURNS_AHEAD = 8
+# Each turn further off counts for less, since the rivals may well not reply as foretold.
+_DISCOUNT = 0.9
+# A plan loses a move for each dozen cells that it lets a rival gain, or it would build them ladders.
+_GRUDGE = MOVE / (12 * CELL_DISTANCE)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Our side's moves. `arrival` is the turn in which they win, or NEVER."""
-
-    moves: tuple[int, ...]
-    score: int
-    arrival: int = NEVER
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """How many of our plies to plan, and after how many of them the rivals reply before they stand still."""
-
-    plies: int
-    replies: int
-
-
-def plan(
-    race: Race, thinker: Struct, first_moves: list[int], outlook: Outlook, width: int, last_turn: int = NEVER
-) -> tuple[Plan | None, bool]:
-    """The best plan that opens with one of `first_moves`, and whether the beam had room for every line."""
-    layer, heap = new_struct(LAYER), np.zeros(width, np.int64)
-    layer["last_turn"] = last_turn
-    seen = np.zeros(16 << width.bit_length(), np.int64)
-    states, spare = np.zeros(width, STATE), np.zeros(width, STATE)
-    states[0], count = race.state, 1
-    history: list[Array] = []
-    for ply in range(outlook.plies):
-        opening = _ANY_MOVE if ply else np.array(sorted(first_moves), np.int32)
-        expand(race.network, thinker, layer, heap, seen, states[:count], opening)
-        if cut_short(thinker):
-            return None, False
-        if not (count := int(layer["size"])):
-            break
-        history.append(-np.sort(-heap[:count]))
-        score, parent, _ = unpack(int(history[-1][0]))
-        if score > DECIDED:
-            turn, seat = int(states[parent]["turn"]), int(states[parent]["seat"])
-            return Plan(_trace(history), race.score_of_arrival(turn, seat), turn), not layer["dropped"]
-        layer["replies"] = ply < outlook.replies
-        advance(race.network, thinker, layer, race.rival_aims, history[-1], states, spare)
-        states, spare = spare, states
-    if last_turn != NEVER or not history:
-        return None, not layer["dropped"]
-    return _unfinished(history, outlook, len(race.ours)), not layer["dropped"]
+def plan_ahead(race: Race, budget: Budget, options: list[Option], focus: Focus, trust: float) -> Iterator[list[Option]]:
+    """Blend each option's score from the lookahead with that of its best plan, which gets the weight `trust`."""
+    seats = len(race.ours)
+    outlook = Outlook(_TURNS_AHEAD * seats, True, _DISCOUNT ** (1 / seats), _GRUDGE / len(race.rivals))
+    foreseen = {option.move: option.score for option in options}
+    top = options[0].score
+    budget.aim_at(race.aim(selfish=True))
+    for width in _widths(budget):
+        groups = _groups(options, focus.pick(options), len(budget.thinkers))
+        plans, _, complete = _plan_groups(race, budget, groups, outlook, width, {})
+        if not (complete and plans):
+            return
+        blended = [
+            Option(move, round(trust * _worth(found) + (1 - trust) * foreseen[move]), found.moves)
+            for move, found in plans.items()
+        ]
+        # Plans are hopeful, so the lookahead's score sets the level and they only set the gaps.
+        shift = top - max(option.score for option in blended)
+        options = _merged([replace(option, score=option.score + shift) for option in blended], options)
+        yield options
 
 
-def _unfinished(history: list[Array], outlook: Outlook, plies_per_turn: int) -> Plan:
-    scores = np.array([unpack(int(candidates[0]))[0] for candidates in history])
-    open_layers = max(int(np.count_nonzero(scores > -DECIDED)), 1)
-    if not outlook.replies:
-        # A plan that cannot finish gains nothing by hurrying, and would dither: end it where it stops gaining.
-        plies = np.arange(open_layers)
-        open_layers = 1 + int(np.argmax(scores[:open_layers] + 0.9 * MOVE * plies / plies_per_turn))
-    return Plan(_trace(history[:open_layers]), int(scores[open_layers - 1]))
+def plan_finish(race: Race, budget: Budget, options: list[Option], focus: Focus) -> Iterator[list[Option]]:
+    """Look for the shortest finish while the rivals stand still. A beam with room for every line proves it."""
+    outlook = Outlook(len(race.ours) * (int(2 * max(*race.needed[list(race.ours)], 0)) + 12))
+    known: dict[int, Plan] = {}
+    budget.aim_at(race.aim(selfish=True))
+    for width in _widths(budget):
+        apart = focus.pick(options) if focus != Focus() else []
+        groups = _groups(options, apart, len(budget.thinkers))
+        earliest = min((found.arrival for found in known.values()), default=NEVER)
+        to_beat = {group[0]: earliest for group in groups}
+        to_beat |= {option.move: known[option.move].arrival if option.move in known else NEVER for option in apart}
+        plans, exhaustive, _ = _plan_groups(race, budget, groups, outlook, width, to_beat)
+        if plans:
+            known |= plans
+            # Any plan that finishes ranks before those that only come near.
+            floor = min((found.score for found in known.values() if found.arrival < NEVER), default=DECIDED)
+            scores = {m: p.score if p.arrival < NEVER else min(_worth(p), floor - MOVE) for m, p in known.items()}
+            options = _merged([Option(move, scores[move], known[move].moves) for move in known], options)
+            yield options
+        if exhaustive:
+            return
 
 
-def _trace(history: list[Array]) -> tuple[int, ...]:
-    moves, index = [], 0
-    for candidates in reversed(history):
-        _, index, move = unpack(int(candidates[index]))
-        moves.append(move)
-    return tuple(reversed(moves))
+def _worth(found: Plan) -> int:
+    return max(found.score, -1000 * MOVE)
+
+
+def _widths(budget: Budget) -> Iterator[int]:
+    """Growing widths, the last of them as wide as what is left of the budget allows."""
+    width = _FIRST_WIDTH
+    while (before := budget.spent) < 1:
+        yield width
+        growth = 0.85 * max(1 - budget.spent, 0) / max(budget.spent - before, 1e-12)
+        wider = min(int(width * min(growth, _MAX_GROWTH)), budget.widest)
+        if wider <= width:
+            return
+        width = wider
+
+
+def _groups(options: list[Option], apart: list[Option], threads: int) -> list[list[int]]:
+    """A beam each for the options `apart`. The others share one, or as many as keep every thread busy."""
+    hopeless = -DECIDED if options[0].score > -DECIDED else -NEVER
+    own = [option.move for option in apart if option.score > hopeless]
+    rest = [option.move for option in options if option.score > hopeless and option.move not in own]
+    shared = min(threads - len(own) % threads, len(rest))
+    return [[move] for move in own] + [rest[first::shared] for first in range(shared)]
+
+
+def _plan_groups(
+    race: Race, budget: Budget, groups: list[list[int]], outlook: Outlook, width: int, to_beat: dict[int, int]
+) -> tuple[dict[int, Plan], bool, bool]:
+    """Each group's best plan by its first move; whether no line was dropped; whether the budget lasted."""
+    results: list[tuple[Plan | None, bool]] = [(None, False)] * len(groups)
+
+    def work(thinker: Struct, index: int) -> None:
+        results[index] = plan(race, thinker, groups[index], outlook, width, to_beat.get(groups[index][0], NEVER))
+
+    complete = budget.run(work, range(len(groups)))
+    return {found.moves[0]: found for found, _ in results if found}, all(room for _, room in results), complete
+
+
+def _merged(planned: list[Option], options: list[Option]) -> list[Option]:
+    """The options with a plan, and behind them the others in their old order."""
+    moves, floor = {option.move for option in planned}, min(option.score for option in planned)
+    others = [replace(old, score=min(old.score, floor - 1)) for old in options if old.move not in moves]
+    return ranked(planned) + others

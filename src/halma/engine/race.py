@@ -12,11 +12,10 @@ from halma.kernel.play.scoring import AIM, FULL_CARE, MOVE, estimate_seats
 from halma.rules.cells import Cell, coordinates, neighbours
 from halma.rules.position import Position
 
-ANY_RETREAT = 32
-_USUAL_RETREAT = 1
+_ANY_RETREAT, _USUAL_RETREAT = 32, 1
 _FEW_OUTSIDE = 6
-# Hindering a rival is worth as much as gaining when the race is close, and little once it is well won.
-_LEADS, _RIVALRY = (3.0, 8.0), (1.0, 0.0)
+# What a move lost by the rival is worth beside one gained. At 1, a search trusts its guesses about blocks too far.
+_RIVALRY = 0.6
 
 
 class Race:
@@ -49,26 +48,17 @@ class Race:
     def nearly_in(self) -> bool:
         return 3 * self.outside <= sum(len(self.position.armies[seat]) for seat in self.ours) or self.outside == 1
 
-    def aim(self, *, alone: bool = False) -> Struct:
-        """The mover's aim. `alone` is for a search in which the rivals stand still."""
-        aim = self._selfish_aim(self.position.seat)
-        if not alone:
-            rivalry = np.interp(self.lead, _LEADS, _RIVALRY) / (len(self.position.rules.sides) - 1)
-            aim["care"] += np.rint(rivalry * self._shares(self._leader)).astype(int)
-        elif self.outside <= _FEW_OUTSIDE * len(self.ours):
-            aim["retreat"] = ANY_RETREAT
+    def aim(self, *, selfish: bool) -> Struct:
+        """The mover's aim. A selfish one cares nothing for how long the rivals take."""
+        rules, aim = self.position.rules, new_struct(AIM)
+        aim["seat"], aim["care"] = self.position.seat, -self._shares(self.ours)
+        aim["retreat"] = _ANY_RETREAT if selfish and self.outside <= _FEW_OUTSIDE * len(self.ours) else _USUAL_RETREAT
+        if not selfish:
+            aim["care"] += np.rint(_RIVALRY / (len(rules.sides) - 1) * self._shares(self._leader)).astype(int)
         aim["offset"] = MOVE * (self.lead - aim["care"] @ self._arrival / FULL_CARE)
         for seat in self.ours:
             self._set_tolls(aim, seat)
         return aim
-
-    @cached_property
-    def rival_aims(self) -> Array:
-        """By seat, the aims that a plan takes the others to have."""
-        aims = np.zeros(4, AIM)
-        for seat in self.rivals:
-            aims[seat] = self._selfish_aim(seat)
-        return aims
 
     def drops_out(self, state: Struct) -> bool:
         """Whether the mover has missed the deadline in `state`, and is out."""
@@ -79,12 +69,6 @@ class Race:
         last = max(self.ours, key=lambda member: self._arrival[member])
         gained = float(self._arrival[last]) - (turn + 1) + (last - seat) / self.position.rules.seats
         return round(MOVE * (self.lead + gained))
-
-    def _selfish_aim(self, seat: int) -> Struct:
-        aim = new_struct(AIM)
-        aim["seat"], aim["retreat"] = seat, _USUAL_RETREAT
-        aim["care"] = -self._shares(self.position.rules.side_of(seat))
-        return aim
 
     def _shares(self, side: tuple[int, ...]) -> Array:
         """A side arrives with its last seat, so the partner who lags gets most of the care."""

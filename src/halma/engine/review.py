@@ -38,7 +38,7 @@ def review(
     """Judge each ply in turn. The limits are for one ply."""
     engine = Engine(seed=0)
     for ply, (position, move) in enumerate(zip(game.positions, game.moves, strict=False), 1):
-        found = engine.best(position, time or (None if nodes else DEFAULT_SECONDS), nodes, lines=500, stop=stop)
+        found = engine.best(position, time or (None if nodes else DEFAULT_SECONDS), nodes, also=move, stop=stop)
         if stop and stop.is_set():
             return
         played = next(candidate for candidate in found.candidates if candidate.move == move)

@@ -1,36 +1,27 @@
 """Running a search for the facade: loading the kernel, keeping to the limits, and wording the result."""
 
 import random
-import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
-from time import perf_counter
 
 import numpy as np
 
 from halma.engine.analysis import DECIDED_SCORE, Analysis, Candidate
-from halma.engine.budget import Budget
-from halma.engine.deepening import Option
+from halma.engine.budget import Budget, Limits
 from halma.engine.levels import Level
+from halma.engine.options import Focus, Option
 from halma.engine.thought import Thought
 from halma.engine.weights import network_for
-from halma.kernel.play.lookahead import MAX_DEPTH
+from halma.kernel.game import encode_move
 from halma.kernel.play.scoring import DECIDED, MOVE
 from halma.kernel.worker import interruptibly
 from halma.rules.game import Game
+from halma.rules.move import Move
 from halma.rules.ruleset import Rules
 
 # Even the weakest level plans its last few moves, so that it never fumbles at the door.
 _NODES_TO_FINISH = 20_000
-
-
-@dataclass(frozen=True)
-class Limits:
-    seconds: float
-    nodes: float
-    depth: int | None
-    stop: threading.Event | None
 
 
 def warm_up(rules: Rules) -> None:
@@ -46,22 +37,22 @@ def think(
     chance: random.Random,
     limits: Limits,
     lines: int,
+    also: Move | None,
     report: Callable[[Analysis], None] | None,
 ) -> Analysis:
     _load_kernel()
-    network, began = network_for(game.rules, level.learned), perf_counter()
-    position, nodes = game.position, limits.nodes
+    network, position = network_for(game.rules, level.learned), game.position
     if level.most_nodes is not None:
         finishing = len(position.armies[position.seat]) - position.counters_in(position.seat) <= 3
-        nodes = min(nodes, max(level.most_nodes, _NODES_TO_FINISH * finishing))
-    budget = Budget(network, threads, limits.seconds, nodes, limits.stop, began)
-    thought = Thought(game, network, budget, lines)
+        limits = replace(limits, nodes=min(limits.nodes, max(level.most_nodes, _NODES_TO_FINISH * finishing)))
+    budget, focus = Budget(network, threads, limits), Focus(lines, encode_move(also) if also else None)
+    thought = Thought(game, network, budget, focus)
     depth, options = 1, thought.glance(level, chance)
-    if len(game.legal_moves) > 1:
-        for depth, options in thought.improve(options, limits.depth or MAX_DEPTH):  # noqa: B020
-            if report:
-                report(_analysis(thought, budget, depth, options[:lines]))
-    return _analysis(thought, budget, depth, options[:lines])
+    for depth, ranking in thought.improve(options) if len(options) > 1 else ():
+        options = ranking
+        if report:
+            report(_analysis(thought, budget, depth, focus.pick(options)))
+    return _analysis(thought, budget, depth, focus.pick(options))
 
 
 def _analysis(thought: Thought, budget: Budget, depth: int, options: list[Option]) -> Analysis:
@@ -84,9 +75,9 @@ def _load_kernel() -> None:
     def exercise() -> None:
         game = Game("halma,size=5,yard=1")
         network = network_for(game.rules, False)
-        thought = Thought(game, network, Budget(network, 1, np.inf, 2000, None, 0.0), 1)
+        thought = Thought(game, network, Budget(network, 1, Limits(depth=2)), Focus())
         options = thought.glance(Level(False, None), random.Random(0))
-        for _, options in thought.improve(options, 2):  # noqa: B020
-            thought.line(options[0])
+        for _, ranking in thought.improve(options):
+            thought.line(ranking[0])
 
     interruptibly(exercise, lambda: None)

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from halma.engine.budget import Budget
-from halma.engine.deepening import Option, deepen, ranked
+from halma.engine.deepening import deepen
 from halma.engine.levels import Level
-from halma.engine.planning import Outlook, Plan, plan
+from halma.engine.options import Focus, Option, ranked
+from halma.engine.planning import plan_ahead, plan_finish
 from halma.engine.race import Race
+from halma.engine.rivals import longest_move, trust_in_plans
 from halma.errors import IllegalMoveError
-from halma.kernel.game import NEVER, decode_move, encode_move, to_state
+from halma.kernel.game import decode_move, encode_move, to_state
 from halma.kernel.jit import Struct
 from halma.kernel.play.lookahead import NO_MOVE, remembered_move
 from halma.kernel.play.scoring import DECIDED, MOVE, score_root
@@ -19,21 +21,21 @@ from halma.rules.game import Game
 from halma.rules.move import Move
 
 _TABLE_ROWS = 1 << 18
-_MAX_WIDTH = 1 << 16
 _LONGEST_LINE = 24
-_LOOKAHEAD_SHARE_NEAR_THE_END = 0.2
+_OPTIONS_PLANNED_APART = 4
+_PLANNING_SHARE = 0.85  # of the budget, at full trust
 
 
 class Thought:
-    def __init__(self, game: Game, network: Struct, budget: Budget, lines: int) -> None:
-        self._game, self._network, self._budget, self._lines = game, network, budget, lines
+    def __init__(self, game: Game, network: Struct, budget: Budget, focus: Focus) -> None:
+        self._game, self._network, self._budget, self._focus = game, network, budget, focus
         self.race = Race(game.position, network, budget.thinkers[0]["tracker"])
         self._table = np.zeros((_TABLE_ROWS, 2), np.int64)
 
     def glance(self, level: Level, chance: random.Random) -> list[Option]:
         """The moves that a player of this level would weigh, ranked by the position that each leaves."""
         moves = self._game.legal_moves
-        scores = self._scores(self.race.state, self.race.aim(alone=self.race.parted), moves)
+        scores = self._scores(self.race.state, self.race.aim(selfish=self.race.parted or not level.hinders), moves)
         self._budget.thinkers[0]["meter"]["nodes"] += len(moves)
         position = self._game.position
         army, held_before = position.armies[position.seat], {p.armies[position.seat] for p in self._game.positions}
@@ -42,46 +44,31 @@ class Thought:
             whim = 0 if level.most_nodes is None or abs(score) > DECIDED else chance.randrange(MOVE // 32)
             everything.append(option := Option(encode_move(move), score + whim))
             repeats = not move.is_pass and army - {move.start} | {move.end} in held_before
-            if score > DECIDED or (not repeats and chance.random() < level.sight ** (len(move.route) - 2)):
+            seen = not repeats and chance.random() < level.sight ** (len(move.route) - 2)
+            if seen or score > DECIDED or option.move == self._focus.also:
                 noticed.append(option)
         noticed, everything = ranked(noticed), ranked(everything)
         return noticed if noticed and noticed[0].score > -DECIDED else everything
 
-    def improve(self, options: list[Option], deepest: int) -> Iterator[tuple[int, list[Option]]]:
+    def improve(self, options: list[Option]) -> Iterator[tuple[int, list[Option]]]:
         """Ever better rankings, each with its depth in plies, until the budget or the work runs out."""
-        race, depth = self.race, 1
-        if options[0].score > DECIDED and self._lines == 1:
-            return
+        race, budget, depth = self.race, self._budget, 1
         finishing = race.parted or race.nearly_in
-        if not race.parted:
-            until = _LOOKAHEAD_SHARE_NEAR_THE_END if finishing else 1.0
-            for depth, options in deepen(race, self._budget, self._table, options, self._lines, deepest, until):  # noqa: B020
+        trust = 1.0 if finishing else trust_in_plans(self._game, race.lead)
+        focus = self._focus if finishing or not trust else self._focus.at_least(_OPTIONS_PLANNED_APART)
+        if not race.parted or options[0].score > DECIDED:
+            for depth, ranking in deepen(race, budget, self._table, options, focus, 1 - _PLANNING_SHARE * trust):
+                options = ranking
                 yield depth, options
-        if finishing:
-            yield from self._finish(options, depth)
-
-    def _finish(self, options: list[Option], depth: int) -> Iterator[tuple[int, list[Option]]]:
-        race, budget = self.race, self._budget
-        safe = [option.move for option in options if option.score > -DECIDED] or [option.move for option in options]
-        plies = len(race.ours) * (int(2 * race.needed[list(race.ours)].max()) + 12)
-        outlook, best, width = Outlook(plies, 0), None, 4
-        found: list[tuple[Plan | None, bool]] = []
-        for thinker in budget.thinkers:
-            thinker["aim"] = race.aim(alone=True)
-
-        def work(thinker: Struct, _: int) -> None:
-            last_turn = best.arrival - 1 if best and best.arrival < NEVER else NEVER
-            found.append(plan(race, thinker, safe, outlook, width, last_turn))
-
-        while width <= _MAX_WIDTH and budget.run(work, [0]):
-            better, exhaustive = found.pop()
-            if better:
-                best = better
-                others = [Option(o.move, min(o.score, best.score - 1)) for o in options if o.move != best.moves[0]]
-                yield max(depth, len(best.moves)), [Option(best.moves[0], best.score, best.moves), *others]
-            if exhaustive:
-                return
-            width *= 4
+        # The lookahead prunes, so a long win of its finding may not be the shortest.
+        if finishing and (options[0].score < DECIDED or depth > 3):
+            rankings = plan_finish(race, budget, options, focus)
+        elif trust and abs(options[0].score) < DECIDED:
+            rankings = plan_ahead(race, budget, options, focus, trust)
+        else:
+            return
+        for ranking in rankings:
+            yield max(depth, (len(ranking[0].plan) - 1) * len(race.position.rules.sides) + 1), ranking
 
     def line(self, option: Option) -> tuple[Move, ...]:
         """The plies that the search expects, each replayed through the rules."""
@@ -94,10 +81,7 @@ class Thought:
             else:
                 code = remembered_move(self._network, self._budget.thinkers[0], self._table, state)
             if code == NO_MOVE and planned:
-                legal = position.legal_moves
-                code = encode_move(
-                    legal[int(np.argmax(self._scores(state, self.race.rival_aims[position.seat], legal)))]
-                )
+                code = encode_move(longest_move(position))
             try:
                 moves.append(position.check(decode_move(code)))
             except IllegalMoveError:

@@ -11,14 +11,17 @@ from halma.errors import HalmaError
 from halma.kernel.board import new_struct
 from halma.kernel.game import make_game
 from halma.kernel.jit import Array, Struct
-from halma.kernel.play.network import ARMY_TABLES_END, NETWORK, ONE_MOVE, REAR, ROW
+from halma.kernel.play.network import ARMY_TABLES_END, CELL_DISTANCE, NETWORK, ONE_MOVE, REAR, ROW
 from halma.rules.cells import cell_at, coordinates
 from halma.rules.ruleset import Rules
 
 Shape = tuple[tuple[int, int], ...]
 
 VERSION = 1
-_STORED_UNIT = ONE_MOVE // 128
+_STORED_UNIT = ONE_MOVE // 256
+# A search picks the best of millions of estimates, and so finds their errors. It plays far better when only this
+# share of what was learned is added to the smooth weights of distance.
+_CONFIDENCE = 0.55
 
 
 def _block(files: int, ranks: int) -> Shape:
@@ -31,6 +34,8 @@ SHAPES: tuple[tuple[Shape, bool], ...] = (
     (_block(2, 2), True),
     (_block(3, 3), True),
     (tuple((step, step) for step in range(5)), True),
+    (_block(4, 1), True),
+    (_block(1, 4), True),
 )
 
 
@@ -46,7 +51,7 @@ def network_for(rules: Rules, learned: bool) -> Struct:
     if not (learned and stored.is_file()):
         return new_network(rules, SHAPES[:1])[0]
     network, weights = new_network(rules)
-    add_stored(weights, stored.read_bytes())
+    add_stored(weights, stored.read_bytes(), _CONFIDENCE)
     return network
 
 
@@ -57,6 +62,7 @@ def new_network(rules: Rules, shapes: tuple[tuple[Shape, bool], ...] | None = No
     inside = (np.minimum(game["file"], game["rank"]) >= 0) & (np.maximum(game["file"], game["rank"]) < rules.size)
     network["seen_as"] = np.where(inside, game["file"] + 16 * game["rank"].astype(int), 0)
     network["diagonal"] = np.where(inside, game["file"] + game["rank"], 0)
+    network["distance"] = CELL_DISTANCE * np.hypot(rules.size - 1.0 - game["file"], rules.size - 1.0 - game["rank"])
     network["target_classes"] = np.bitwise_count(game["target"].view(np.uint64))
     used = _lay_windows(network, rules, shapes or SHAPES)
     _weigh_distance(network, rules)
@@ -80,12 +86,12 @@ def to_stored(weights: Array, initial: Array) -> bytes:
     return file.getvalue()
 
 
-def add_stored(weights: Array, data: bytes) -> None:
+def add_stored(weights: Array, data: bytes, share: float) -> None:
     with np.load(io.BytesIO(data)) as stored:
         added = stored["added"]
         if stored["version"] != VERSION or added.shape != weights.shape:
             raise HalmaError("the stored weights do not fit this release's evaluation")
-    weights += added.astype(np.int32) * _STORED_UNIT
+    weights += added.astype(np.int32) * round(share * _STORED_UNIT)
 
 
 def _mirrors(rules: Rules) -> bool:

@@ -21,8 +21,6 @@ from halma.kernel.jit import Array, Struct, inlined, kernel
 from halma.kernel.worker import interruptibly
 from halma.rules.position import Position
 
-MAX_DEPTH = 32
-
 
 @inlined
 def _count_moves(game: Struct, state: Struct, seat: int) -> int:
@@ -57,7 +55,7 @@ def _won_at_a_stroke(game: Struct, state: Struct, seat: int, move: int) -> bool:
     for parity in range(4):
         own += popcount(game.target[seat, parity] & state.armies[seat, parity])
         holes |= game.target[seat, parity] & ~state.taken[parity]
-    return bool(move != PASS and own == 1 and holes == 0) and side_arrived(game, state, seat)
+    return bool(move != PASS and own == 1 and holes == 0 and side_arrived(game, state, seat))
 
 
 @kernel
@@ -70,12 +68,11 @@ def _perft(game: Struct, state: Struct, seat: int, depth: int, moves: Array, sto
     total, following = 0, _next_seat(game, state, seat)
     for index in range(count):
         toggle(state, seat, moves[depth, index])
-        if _won_at_a_stroke(game, state, seat, moves[depth, index]):
-            pass
-        elif depth == 2 and not (game.course_limits or waits_for_partner(game, state, following)):
-            total += _count_moves(game, state, following)
-        else:
-            total += _perft(game, state, following, depth - 1, moves, stop)
+        if not _won_at_a_stroke(game, state, seat, moves[depth, index]):
+            if depth == 2 and not (game.course_limits or waits_for_partner(game, state, following)):
+                total += _count_moves(game, state, following)
+            else:
+                total += _perft(game, state, following, depth - 1, moves, stop)
         toggle(state, seat, moves[depth, index])
     return total
 

@@ -1,14 +1,15 @@
-"""One layer of a beam over a side's own moves. Other seats give their likeliest reply, or stand still."""
+"""One layer of a beam over a side's own moves. Other seats make their longest move, or stand still."""
+
+from typing import TypeVar
 
 import numpy as np
 
 from halma.kernel.board import holds
-from halma.kernel.game import OPEN, is_out
+from halma.kernel.game import NEVER, OPEN, is_out, list_moves
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
 from halma.kernel.play.network import counter_key
 from halma.kernel.play.scoring import (
     DECIDED,
-    best_index,
     copy_state,
     entries_needed,
     exhausted,
@@ -18,8 +19,10 @@ from halma.kernel.play.scoring import (
     score_moves,
 )
 
+Words = TypeVar("Words", int, Array)
+
 # A candidate is one word, so that comparing words compares scores: score, parent, move.
-_SCORE_SHIFT, _PARENT_SHIFT = 34, 16
+_SCORE_SHIFT, _PARENT_SHIFT = 32, 16
 MAX_WIDTH = 1 << (_SCORE_SHIFT - _PARENT_SHIFT)
 ENDED = -1  # in place of the seat to move
 
@@ -28,13 +31,16 @@ LAYER = np.dtype(
         ("size", "i8"),  # of the heap
         ("dropped", "i8"),  # whether any candidate found no room
         ("last_turn", "i8"),  # lines that cannot arrive by this turn are of no use
+        ("weight", "f8"),  # of this layer's scores, in a line's own
+        ("carried", "f8", MAX_WIDTH),  # by parent, the weighted scores of the earlier layers
+        ("conceded", "i8", MAX_WIDTH),  # by child, the distance that the replies gained
         ("replies", "i8"),  # whether the other seats move
     ],
     align=True,
 )
 
 
-def unpack(candidate: int) -> tuple[int, int, int]:
+def unpack(candidate: Words) -> tuple[Words, Words, Words]:
     """A candidate's score, the index of its parent, and its move."""
     return candidate >> _SCORE_SHIFT, candidate >> _PARENT_SHIFT & (MAX_WIDTH - 1), candidate & 0xFFFF
 
@@ -84,6 +90,8 @@ def _offer(
         move, score = int(thinker.moves[0, index]), int(thinker.scores[0, index])
         if _too_slow(game, layer, state, needed, move):
             continue
+        if abs(score) < DECIDED:
+            score = int(layer.carried[parent] + layer.weight * score)
         candidate = score << _SCORE_SHIFT | parent << _PARENT_SHIFT | move
         if layer.size == len(heap):
             layer.dropped = 1
@@ -121,25 +129,32 @@ def _stand_still(game: Struct, state: Struct) -> None:
 
 
 @inlined
-def _likeliest_reply(network: Struct, thinker: Struct, aim: Struct, state: Struct) -> int:
-    count = score_moves(network, thinker.tracker, aim, state, thinker.moves[0], thinker.scores[0])
-    thinker.meter.nodes += count
-    return int(thinker.moves[0, best_index(thinker.scores[0], 0, count, 1)])
+def _longest_move(network: Struct, thinker: Struct, state: Struct) -> tuple[int, int]:
+    """The move that gains the most distance, and that distance. It foretells a rival better than the network."""
+    moves, remaining = thinker.moves[0], network.distance[state.seat]
+    count = list_moves(network.game, state, state.seat, moves)
+    thinker.meter.nodes += count // 4  # far cheaper than the moves that are scored
+    best, most = 0, -NEVER
+    for index in range(count):
+        gain = remaining[moves[index] >> 8] - remaining[moves[index] & 255]
+        if gain > most:
+            best, most = moves[index], gain
+    return best, most
 
 
 @kernel
-def advance(
-    network: Struct, thinker: Struct, layer: Struct, rivals: Array, chosen: Array, parents: Array, children: Array
-) -> None:
+def advance(network: Struct, thinker: Struct, layer: Struct, chosen: Array, parents: Array, children: Array) -> None:
     """Play each chosen candidate, and go on to our side's next ply."""
     game = network.game
     for index in range(len(chosen)):
         child, score = children[index], chosen[index] >> _SCORE_SHIFT
         copy_state(parents[chosen[index] >> _PARENT_SHIFT & (MAX_WIDTH - 1)], child)
         verdict = play_for(game, thinker.aim, child, chosen[index] & 0xFFFF)
+        layer.conceded[index] = 0
         while verdict == OPEN and not is_ours(game, thinker.aim, child.seat):
             if layer.replies and not is_out(child, child.seat) and not exhausted(thinker.meter):
-                reply = _likeliest_reply(network, thinker, rivals[child.seat], child)
+                reply, gain = _longest_move(network, thinker, child)
+                layer.conceded[index] += gain
                 verdict = play_for(game, thinker.aim, child, reply)
             else:
                 _stand_still(game, child)

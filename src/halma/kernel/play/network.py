@@ -11,6 +11,7 @@ from halma.kernel.game import GAME, STATE
 from halma.kernel.jit import Struct, helper, inlined
 
 ONE_MOVE = 1 << 20  # in the unit of the weights
+CELL_DISTANCE = 16
 MAX_WINDOWS, MAX_WINDOWS_AT_CELL, MAX_WEIGHTS = 2048, 64, 1 << 23
 
 # The whole-army tables open the weights. Each has a row for every diagonal, counted from home.
@@ -22,6 +23,7 @@ NETWORK = np.dtype(
         ("game", GAME),
         ("seen_as", "u1", (4, 256)),  # each slot as the seat sees it
         ("diagonal", "i1", (4, 256)),
+        ("distance", "i2", (4, 256)),  # in a straight line to the far corner; a cell is CELL_DISTANCE
         ("target_classes", "i8", (4, 4)),  # how many cells of each parity class a target has
         ("windows", "i8"),
         ("origin", "u4", MAX_WINDOWS),  # each window's entry when it is empty

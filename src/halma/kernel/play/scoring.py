@@ -103,13 +103,18 @@ def _tolls(game: Struct, aim: Struct, state: Struct, seat: int) -> int:
     return total
 
 
+@inlined
+def gain(network: Struct, seat: int, move: int) -> int:
+    """How many diagonals a move goes forward."""
+    return int(network.diagonal[seat, move & 255] - network.diagonal[seat, move >> 8])
+
+
 @helper
 def _forward_moves(network: Struct, aim: Struct, state: Struct, moves: Array) -> int:
-    count, kept, seat = list_moves(network.game, state, state.seat, moves), 0, state.seat
+    count, kept = list_moves(network.game, state, state.seat, moves), 0
     for index in range(count):
-        move = moves[index]
-        if network.diagonal[seat, move >> 8] - network.diagonal[seat, move & 255] <= aim.retreat:
-            moves[kept] = move
+        if gain(network, state.seat, moves[index]) >= -aim.retreat:
+            moves[kept] = moves[index]
             kept += 1
     return kept if kept else count
 
