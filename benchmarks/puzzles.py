@@ -30,9 +30,10 @@ LOPSIDED = halma.read_puzzle(
 )
 RACES = [
     ("matsuda", "10 times, 500 MB"),
-    ("transfer,size=7,army=4444", "5 times"),
+    ("transfer,size=8,army=333", "5 times"),
     ("transfer,size=9,army=321", "5 times"),
     (LOPSIDED, "5 times"),
+    ("transfer,size=7,army=4444", "none: it is so small that starting Numba is most of the time"),
 ]
 PROOFS = [
     ("english", "60 s, 2 GB"),
