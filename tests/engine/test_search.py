@@ -55,7 +55,7 @@ def test_the_finish_is_the_shortest(seed):
     army = frozenset(chance.sample(sorted(target), 7) + chance.sample(near, 3))
     fewest = len(halma.solve(Puzzle("transfer", 8, 8, rules.board, army, target), threads=1).moves)
     for _ in range(fewest):
-        position = Position(rules, (army, frozenset({0})))
+        position = Position(rules, (army, frozenset({halma.parse_cell("a5")})))
         army = position.play(Engine().best(position, nodes=500_000).move).armies[0]
     assert army == target
 

@@ -12,11 +12,10 @@ class Level:
     learned: bool
     most_nodes: int | None
     sight: float = 1.0
-    hinders: bool = True
 
 
 LEVELS = {
-    1: Level(learned=False, most_nodes=1, sight=0.45),
+    1: Level(learned=False, most_nodes=1, sight=0.3),
     2: Level(learned=False, most_nodes=1, sight=0.9),
     3: Level(learned=True, most_nodes=1, sight=0.9),
     4: Level(learned=True, most_nodes=30_000),

@@ -22,6 +22,7 @@ from halma.rules.ruleset import Rules
 
 # Even the weakest level plans its last few moves, so that it never fumbles at the door.
 _NODES_TO_FINISH = 20_000
+_SECONDS_TO_WORD_A_LINE = 0.01
 
 
 def warm_up(rules: Rules) -> None:
@@ -45,6 +46,7 @@ def think(
     if level.most_nodes is not None:
         finishing = len(position.armies[position.seat]) - position.counters_in(position.seat) <= 3
         limits = replace(limits, nodes=min(limits.nodes, max(level.most_nodes, _NODES_TO_FINISH * finishing)))
+    limits = replace(limits, seconds=max(limits.seconds - _SECONDS_TO_WORD_A_LINE * lines, limits.seconds * 0.7))
     budget, focus = Budget(network, threads, limits), Focus(lines, encode_move(also) if also else None)
     thought = Thought(game, network, budget, focus)
     depth, options = 1, thought.glance(level, chance)

@@ -21,7 +21,7 @@ from halma.rules.game import Game
 from halma.rules.move import Move
 
 _TABLE_ROWS = 1 << 18
-_LONGEST_LINE = 24
+_LONGEST_LINE = 16
 _OPTIONS_PLANNED_APART = 4
 _PLANNING_SHARE = 0.85  # of the budget, at full trust
 
@@ -35,15 +35,17 @@ class Thought:
     def glance(self, level: Level, chance: random.Random) -> list[Option]:
         """The moves that a player of this level would weigh, ranked by the position that each leaves."""
         moves = self._game.legal_moves
-        scores = self._scores(self.race.state, self.race.aim(selfish=self.race.parted or not level.hinders), moves)
-        self._budget.thinkers[0]["meter"]["nodes"] += len(moves)
-        position = self._game.position
-        army, held_before = position.armies[position.seat], {p.armies[position.seat] for p in self._game.positions}
+        codes, scores = np.array([encode_move(move) for move in moves], np.int32), np.zeros(len(moves), np.int32)
+        thinker, aim = self._budget.thinkers[0], self.race.aim(selfish=self.race.parted)
+        score_root(self._network, thinker["tracker"], aim, self.race.state, codes, scores)
+        thinker["meter"]["nodes"] += len(moves)
+        seat = self._game.position.seat
+        steps_back = {earlier.armies[seat] ^ self._game.position.armies[seat] for earlier in self._game.positions}
         everything, noticed = [], []
-        for move, score in zip(moves, scores, strict=True):
+        for move, code, score in zip(moves, codes.tolist(), scores.tolist(), strict=True):
             whim = 0 if level.most_nodes is None or abs(score) > DECIDED else chance.randrange(MOVE // 32)
-            everything.append(option := Option(encode_move(move), score + whim))
-            repeats = not move.is_pass and army - {move.start} | {move.end} in held_before
+            everything.append(option := Option(code, score + whim))
+            repeats = not move.is_pass and frozenset((move.start, move.end)) in steps_back
             seen = not repeats and chance.random() < level.sight ** (len(move.route) - 2)
             if seen or score > DECIDED or option.move == self._focus.also:
                 noticed.append(option)
@@ -53,6 +55,8 @@ class Thought:
     def improve(self, options: list[Option]) -> Iterator[tuple[int, list[Option]]]:
         """Ever better rankings, each with its depth in plies, until the budget or the work runs out."""
         race, budget, depth = self.race, self._budget, 1
+        if budget.spent >= 1:
+            return
         finishing = race.parted or race.nearly_in
         trust = 1.0 if finishing else trust_in_plans(self._game, race.lead)
         focus = self._focus if finishing or not trust else self._focus.at_least(_OPTIONS_PLANNED_APART)
@@ -90,8 +94,3 @@ class Thought:
                 break  # no move is remembered here, or a rival's reply has crossed the plan
             position = position._after(moves[-1])
         return tuple(moves)
-
-    def _scores(self, state: Struct, aim: Struct, moves: tuple[Move, ...]) -> list[int]:
-        codes, scores = np.array([encode_move(move) for move in moves], np.int32), np.zeros(len(moves), np.int32)
-        score_root(self._network, self._budget.thinkers[0]["tracker"], aim, state, codes, scores)
-        return [int(score) for score in scores]
