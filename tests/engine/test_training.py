@@ -1,0 +1,23 @@
+from importlib import resources
+
+from support import run_json
+
+from halma import Rules
+from halma.engine import training, weights
+from halma.rules.ruleset import PRESETS
+
+SMALL = "halma,size=7,yard=321"
+
+
+def test_training_learns_and_repeats(tmp_path):
+    rounds = list(training.train(Rules.parse(SMALL), 3000, seed=3, shards=2))
+    assert rounds[-1].moves < rounds[0].moves
+    result = run_json("train", "--rules", SMALL, "--games", 3000, "--seed", 3, "--shards", 2, "--out", tmp_path)
+    assert (tmp_path / weights.weights_name(Rules.parse(SMALL))).read_bytes() == rounds[-1].stored
+    assert result["games"] == 3000
+
+
+def test_every_preset_has_weights_within_the_size_limit():
+    files = {file.name: file.read_bytes() for file in (resources.files("halma.engine") / "learned").iterdir()}
+    assert set(files) == set(map(weights.weights_name, PRESETS.values()))
+    assert sum(map(len, files.values())) < 5_000_000
