@@ -7,7 +7,7 @@ from halma import Engine
 from halma.engine.weights import network_for
 from halma.kernel.board import new_struct
 from halma.kernel.game import encode_move, to_state
-from halma.kernel.play.lookahead import new_thinker
+from halma.kernel.play.network import TRACKER
 from halma.kernel.play.scoring import AIM, FULL_CARE, MOVE, estimate_seats, score_root
 
 
@@ -26,6 +26,6 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
     aim, scores, needed = new_struct(AIM), np.zeros(1, np.int32), np.zeros(4)
     aim["seat"], aim["care"][viewer] = position.seat, FULL_CARE
     codes = np.array([encode_move(move)], np.int32)
-    score_root(network, new_thinker(network)["tracker"], aim, to_state(position), codes, scores)
-    estimate_seats(network, new_thinker(network)["tracker"], to_state(after), needed)
+    score_root(network, new_struct(TRACKER), aim, to_state(position), codes, scores)
+    estimate_seats(network, new_struct(TRACKER), to_state(after), needed)
     assert scores[0] / MOVE == pytest.approx(needed[viewer] + position.turn + (viewer <= position.seat), abs=0.01)

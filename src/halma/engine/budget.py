@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import TypeVar
 
+from halma.kernel.board import new_struct
 from halma.kernel.jit import Struct
 from halma.kernel.play.beam import MAX_WIDTH
-from halma.kernel.play.lookahead import MAX_DEPTH, new_thinker
+from halma.kernel.play.lookahead import MAX_DEPTH, THINKER
 from halma.kernel.worker import in_background
 
 Job = TypeVar("Job")
@@ -28,9 +29,9 @@ class Limits:
 
 
 class Budget:
-    def __init__(self, network: Struct, threads: int, limits: Limits) -> None:
+    def __init__(self, threads: int, limits: Limits) -> None:
         self._began = perf_counter()
-        self.thinkers = [new_thinker(network) for _ in range(threads)]
+        self.thinkers = [new_struct(THINKER) for _ in range(threads)]
         self._seconds, self._nodes, self._stop = limits.seconds, limits.nodes, limits.stop
         self.deepest = min(limits.depth or MAX_DEPTH, MAX_DEPTH)
         # A limit on depth must bound the beams too.

@@ -47,7 +47,7 @@ def think(
         finishing = len(position.armies[position.seat]) - position.counters_in(position.seat) <= 3
         limits = replace(limits, nodes=min(limits.nodes, max(level.most_nodes, _NODES_TO_FINISH * finishing)))
     limits = replace(limits, seconds=max(limits.seconds - _SECONDS_TO_WORD_A_LINE * lines, limits.seconds * 0.7))
-    budget, focus = Budget(network, threads, limits), Focus(lines, encode_move(also) if also else None)
+    budget, focus = Budget(threads, limits), Focus(lines, encode_move(also) if also else None)
     thought = Thought(game, network, budget, focus)
     depth, options = 1, thought.glance(level, chance)
     for depth, ranking in thought.improve(options) if len(options) > 1 else ():
@@ -77,7 +77,7 @@ def _load_kernel() -> None:
     def exercise() -> None:
         game = Game("halma,size=5,yard=1")
         network = network_for(game.rules, False)
-        thought = Thought(game, network, Budget(network, 1, Limits(depth=2)), Focus())
+        thought = Thought(game, network, Budget(1, Limits(depth=2)), Focus())
         options = thought.glance(Level(False, None), random.Random(0))
         for _, ranking in thought.improve(options):
             thought.line(ranking[0])

@@ -5,7 +5,6 @@ then averaged. So the result depends on the seed and the number of shards, and n
 """
 
 import base64
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,23 +13,22 @@ from typing import Any
 import numpy as np
 
 from halma.cluster import run_tasks
-from halma.engine.weights import finished_entries, new_network, to_stored
+from halma.engine.weights import mirrored_rows, new_network, rows_in_use, to_stored
 from halma.kernel.board import new_struct
 from halma.kernel.game import STATE, to_state
-from halma.kernel.jit import Array
-from halma.kernel.play.lookahead import new_thinker
-from halma.kernel.play.scoring import AIM
+from halma.kernel.jit import Array, Struct
+from halma.kernel.play.descent import LEARNER
+from halma.kernel.play.lookahead import THINKER
+from halma.kernel.play.network import BIASES, FIRST_INPUT, WEIGHT_ONE
 from halma.kernel.play.selfplay import LESSON, learn
+from halma.kernel.play.vectors import UNITS
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
-# Round by round: the share of its error that each sample removes, and how much seats care to delay each other,
-# in sixteenths. They learn to cross first, and to hinder later.
-_RATES = (0.15, 0.12, 0.1, 0.08, 0.06, 0.045, 0.03, 0.02, 0.012, 0.006)
-_RIVALRIES = (0, 4, 8, 9, 9, 9, 9, 9, 9, 9)
-_SLOWING = 0.005
-_TRACE = 0.6
-_RETREAT = 2
+_ROUNDS = 20
+_FIRST_RATE = 0.002  # it falls in even steps, round by round
+_RIVALRY = 12  # how much seats care to delay each other, in sixteenths
+_PEACEFUL_ROUNDS = 2  # they learn to cross first, and to hinder later
 
 
 @dataclass(frozen=True)
@@ -45,41 +43,49 @@ class Round:
 def train(
     rules: Rules, games: int, seed: int, shards: int, scheduler: str | None = None, journal: Path | None = None
 ) -> Iterator[Round]:
-    weights = initial = new_network(rules)[1]
-    pace, each = np.ones(len(weights)), -(-games // (len(_RATES) * shards))
-    for number, (rate, rivalry) in enumerate(zip(_RATES, _RIVALRIES, strict=True)):
-        task = {"rules": str(rules), "games": each, "rate": rate, "rivalry": rivalry, "tables": _pack(weights, pace)}
+    weights, each = _first_weights(rules, seed), -(-games // (_ROUNDS * shards))
+    for number in range(_ROUNDS):
+        task = {"rules": str(rules), "games": each, "round": number, "weights": _pack(weights)}
         tasks = [task | {"seed": [seed, number, shard]} for shard in range(shards)]
         finished = run_tasks(_learn_shard, tasks, scheduler=scheduler, journal=journal)
         results = [result for _, result in sorted(finished)]
-        weights, pace = np.mean([_unpack(result["tables"]) for result in results], axis=0)
+        weights = np.mean([_unpack(result["weights"]) for result in results], axis=0)
         moves = sum(result["turns"] for result in results) / max(sum(result["arrivals"] for result in results), 1)
-        yield Round((number + 1) * each * shards, moves, to_stored(weights, initial))
+        yield Round((number + 1) * each * shards, moves, to_stored(np.rint(weights * WEIGHT_ONE)))
+
+
+def _first_weights(rules: Rules, seed: int) -> Array:
+    random, weights = np.random.default_rng(seed), np.zeros((rows_in_use(rules), UNITS))
+    weights[:BIASES] = random.normal(0, 0.02, UNITS)
+    weights[FIRST_INPUT:] = random.normal(0, 0.02, weights[FIRST_INPUT:].shape)
+    return weights
 
 
 def _learn_shard(task: dict[str, Any]) -> dict[str, Any]:
-    rules = Rules.parse(task["rules"])
-    network, weights = new_network(rules)
-    typical_turns = (2 * rules.size + sum(rules.yard)) * 8 // rules.dirs
-    lesson = new_struct(LESSON)
-    pace = lesson["pace"][: len(weights)]
-    weights[:], pace[:] = _unpack(task["tables"])
-    lesson["random"] = np.random.SeedSequence(task["seed"]).generate_state(1)[0]
-    lesson["rate"], lesson["trace"], lesson["typical_turns"] = task["rate"], _TRACE, typical_turns
-    # With four seats, what a seat spends on hindering one rival it loses to the other two.
-    lesson["rivalry"] = task["rivalry"] if rules.seats == 2 else 0
-    lesson["slowing"], lesson["finished"] = _SLOWING, finished_entries(network, rules)
-    aims = np.zeros(4, AIM)
-    aims["seat"], aims["retreat"] = range(4), _RETREAT
-    states = np.zeros(3 * typical_turns * rules.seats, STATE)
+    rules, weights = Rules.parse(task["rules"]), _unpack(task["weights"])
+    network, learner, lesson = new_network(rules), new_struct(LEARNER), _lesson(rules, task["round"])
+    lesson["random"], learner["random"] = np.random.SeedSequence(task["seed"]).generate_state(2)
+    network["weights"][: len(weights)] = np.rint(weights * WEIGHT_ONE)
+    learner["weights"][: len(weights)], learner["mirrored"] = weights, mirrored_rows(rules)
+    learner["rate"] = _FIRST_RATE * (1 - (task["round"] + 0.5) / _ROUNDS)
+    states = np.zeros(3 * lesson["typical_turns"] * rules.seats, STATE)
     states[0] = to_state(Position.start(rules))
-    learn(network, new_thinker(network), lesson, aims, states, task["games"])
-    return {"tables": _pack(weights, pace), "turns": int(lesson["turns"]), "arrivals": int(lesson["arrivals"])}
+    learn(network, new_struct(THINKER), lesson, learner, states, task["games"])
+    learned = _pack(learner["weights"][: len(weights)])
+    return {"weights": learned, "turns": int(lesson["turns"]), "arrivals": int(lesson["arrivals"])}
 
 
-def _pack(weights: Array, pace: Array) -> str:
-    return base64.b64encode(zlib.compress(np.array([weights, pace], "<f4").tobytes(), 1)).decode()
+def _lesson(rules: Rules, round_number: int) -> Struct:
+    lesson = new_struct(LESSON)
+    lesson["typical_turns"] = (2 * rules.size + sum(rules.yard)) * 8 // rules.dirs
+    # With four seats, what a seat spends on hindering one rival it loses to the other two.
+    lesson["rivalry"] = _RIVALRY if rules.seats == 2 and round_number >= _PEACEFUL_ROUNDS else 0
+    return lesson
+
+
+def _pack(weights: Array) -> str:
+    return base64.b64encode(weights.astype("<f4").tobytes()).decode()
 
 
 def _unpack(text: str) -> Array:
-    return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<f4").reshape(2, -1)
+    return np.frombuffer(base64.b64decode(text), "<f4").reshape(-1, UNITS)

@@ -65,7 +65,7 @@ def result_from_json(data: object) -> Result:
     with located("certificate"):
         certificate = None if proof is None else _certificate(proof)
     positions, limit = _optional(fields, "positions", int) or 0, _optional(fields, "limit", str)
-    return Result(puzzle, cast(Status, status), moves, lower_bound, seconds, certificate, positions, limit)
+    return Result(puzzle, cast(Status, status), moves, lower_bound, float(seconds), certificate, positions, limit)
 
 
 def _certificate(fields: dict[str, Any]) -> Certificate:

@@ -26,6 +26,7 @@ BOARD = np.dtype(
     ],
     align=True,
 )
+_CACHE_LINE = 64
 _NOT_LAST_COLUMN = 0x7F7F7F7F7F7F7F7F
 _NOT_FIRST_COLUMN = ~0x0101010101010101
 _NOT_LAST_ROW = 0x00FFFFFFFFFFFFFF
@@ -50,8 +51,9 @@ def to_cells(words: Array) -> Cells:
 
 
 def new_struct(layout: np.dtype[np.void]) -> Struct:
-    """A zeroed struct. Python reads its fields as `struct["name"]`, and kernels as `struct.name`."""
-    return np.zeros(1, layout)[0]
+    """A zeroed struct on a cache line. Python reads its fields as `struct["name"]`, and kernels as `struct.name`."""
+    memory = np.zeros(layout.itemsize + _CACHE_LINE, np.uint8)
+    return np.frombuffer(memory.data, layout, 1, -memory.ctypes.data % _CACHE_LINE)[0]
 
 
 @lru_cache(maxsize=32)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from halma.kernel.bits import scramble
-from halma.kernel.board import new_struct
 from halma.kernel.game import MAX_MOVES, OPEN
 from halma.kernel.jit import Array, Struct, inlined, kernel
 from halma.kernel.play.network import TRACKER, track
@@ -39,13 +38,6 @@ THINKER = np.dtype(
 
 # A row of the transposition table is (key ^ entry, entry), so that one torn by two threads fails to match.
 _AT_LEAST, _AT_MOST = 1, 2
-
-
-def new_thinker(network: Struct) -> Struct:
-    thinker = new_struct(THINKER)
-    thinker["tracker"]["entry"][:] = network["origin"]
-    thinker["tracker"]["window_sum"] = network["weights"][network["origin"][: network["windows"]]].sum(dtype=np.int64)
-    return thinker
 
 
 @inlined

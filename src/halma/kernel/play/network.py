@@ -1,52 +1,48 @@
-"""The evaluation: a sum of table entries that estimates how many more moves a seat needs.
+"""The evaluation: how many more moves a seat needs, as a guess from distance and a learned correction.
 
-Each seat sees the board from its own corner, so one set of weights serves them all. A *window* is a
-few cells; what stands on them, read as digits, picks its entry. A few more tables see the whole army.
+The correction is a neural network with one hidden layer. Each counter adds a row of weights to the hidden units,
+so a move takes one row away and adds another. Each seat sees the board from its own corner, and so one set of
+weights serves them all.
 """
 
 import numpy as np
 
-from halma.kernel.bits import drop_lowest, leading_zeros, lowest, scramble
+from halma.kernel.bits import drop_lowest, lowest, scramble
 from halma.kernel.game import GAME, STATE
 from halma.kernel.jit import Struct, helper, inlined
+from halma.kernel.play.vectors import UNITS, add, response, subtract
 
-ONE_MOVE = 1 << 20  # in the unit of the weights
+WEIGHT_ONE = 1 << 9
+ONE_MOVE = WEIGHT_ONE**2  # in the unit of the estimates
 CELL_DISTANCE = 16
-MAX_WINDOWS, MAX_WINDOWS_AT_CELL, MAX_WEIGHTS = 2048, 64, 1 << 23
+NO_DIAGONAL = 31
 
-# The whole-army tables open the weights. Each has a row for every diagonal, counted from home.
-ROW = 256
-REAR, FRONT, SPREAD, PARITY, ARMY_TABLES_END = (table * 32 * ROW for table in range(5))
+# The rows of the weights: the outputs, by the plies until the seat's next move; the units' biases; and then a row
+# for each cell of each army.
+BIASES, FIRST_INPUT = 4, 5
+MAX_ROWS = FIRST_INPUT + 4 * 256
 
+# Rows come first in both structs, where they are aligned with the cache's lines.
 NETWORK = np.dtype(
     [
+        ("weights", "i2", (MAX_ROWS, UNITS)),
+        ("row", "u2", (4, 4, 256)),  # by viewer, the counter's seat, and its slot
         ("game", GAME),
-        ("seen_as", "u1", (4, 256)),  # each slot as the seat sees it
-        ("diagonal", "i1", (4, 256)),
+        ("diagonal", "i1", (4, 256)),  # counted from the seat's home
         ("distance", "i2", (4, 256)),  # in a straight line to the far corner; a cell is CELL_DISTANCE
-        ("target_classes", "i8", (4, 4)),  # how many cells of each parity class a target has
-        ("windows", "i8"),
-        ("origin", "u4", MAX_WINDOWS),  # each window's entry when it is empty
-        # By whose counter it is (0 own, 1 another's) and by cell: the windows, and how far their entries move.
-        ("reach", "u1", (2, 256)),
-        ("window", "u2", (2, 256, MAX_WINDOWS_AT_CELL)),
-        ("stride", "u2", (2, 256, MAX_WINDOWS_AT_CELL)),
-        ("weights", "i4", MAX_WEIGHTS),
+        ("cost", "i4", (4, 256)),  # the guess adds these for the seat's counters,
+        ("rear_cost", "i4", NO_DIAGONAL + 1),  # and this for the diagonal of the rearmost
     ],
     align=True,
 )
 
-# The entries that one position picks, kept up to date as counters come and go.
+# Each viewer's hidden units for one position, kept up to date as counters come and go.
 TRACKER = np.dtype(
     [
+        ("units", "i2", (4, UNITS)),  # without their biases
+        ("lifted", "i2", (4, UNITS)),  # with their biases, and without the counter that moves
         ("armies", "i8", (4, 4)),
         ("key", "i8"),
-        ("entry", "u4", (4, MAX_WINDOWS)),
-        ("window_sum", "i8", 4),
-        ("on_diagonal", "i8", (4, 32)),
-        ("diagonals", "i8", 4),  # those with a counter, as bits
-        ("progress", "i8", 4),  # the sum of the counters' diagonals
-        ("in_class", "i8", (4, 4)),
         ("scratch", STATE),
     ],
     align=True,
@@ -59,90 +55,82 @@ def counter_key(seat: int, slot: int) -> int:
 
 
 @inlined
-def window_change(network: Struct, tracker: Struct, viewer: int, seat: int, slot: int) -> int:
-    """What a counter of `seat` on the empty `slot` would add to the windows of `viewer`."""
-    whose, cell, change = int(viewer != seat), network.seen_as[viewer, slot], 0
-    for index in range(network.reach[whose, cell]):
-        entry = tracker.entry[viewer, network.window[whose, cell, index]]
-        change += network.weights[entry + network.stride[whose, cell, index]] - network.weights[entry]
-    return change
+def output_row(network: Struct, viewer: int, mover: int) -> int:
+    return int((viewer - mover) & (network.game.seats - 1))
 
 
 @inlined
-def shift_windows(network: Struct, tracker: Struct, viewer: int, seat: int, slot: int, sign: int) -> None:
-    whose, cell, change = int(viewer != seat), network.seen_as[viewer, slot], 0
-    for index in range(network.reach[whose, cell]):
-        window = network.window[whose, cell, index]
-        old = tracker.entry[viewer, window]
-        new = np.uint32(old + sign * network.stride[whose, cell, index])
-        tracker.entry[viewer, window] = new
-        change += network.weights[new] - network.weights[old]
-    tracker.window_sum[viewer] += change
-
-
-@inlined
-def shift_army(network: Struct, tracker: Struct, seat: int, slot: int, sign: int) -> None:
-    diagonal = network.diagonal[seat, slot]
-    tracker.on_diagonal[seat, diagonal] += sign
-    occupied = int(tracker.on_diagonal[seat, diagonal] > 0)
-    tracker.diagonals[seat] = tracker.diagonals[seat] & ~(1 << diagonal) | occupied << diagonal
-    tracker.progress[seat] += sign * diagonal
-    tracker.in_class[seat, slot >> 6] += sign
-
-
-@inlined
-def _surplus(network: Struct, tracker: Struct, seat: int, parity: int) -> int:
-    return int(tracker.in_class[seat, parity] - network.target_classes[seat, parity])
-
-
-@inlined
-def army_entries(network: Struct, tracker: Struct, seat: int, slot: int) -> tuple[int, int, int, int]:
-    """The entries of the whole-army tables, with one more counter on `slot` unless that is -1.
-
-    They see the gaps before the rearmost counter and behind the foremost, how far the rest lead the
-    rearmost, and how many counters must yet change their parity class by a step.
-    """
-    diagonals, progress, counters, misplaced = tracker.diagonals[seat], tracker.progress[seat], 0, 0
-    if slot >= 0:
-        diagonals |= 1 << network.diagonal[seat, slot]
-        progress += network.diagonal[seat, slot]
+def survey(network: Struct, state: Struct, seat: int) -> tuple[int, int, int]:
+    """The cost of a seat's counters, and the diagonals of its last two."""
+    cost, last, last_but_one = 0, NO_DIAGONAL, NO_DIAGONAL
     for parity in range(4):
-        added = int(parity == slot >> 6)
-        misplaced += max(_surplus(network, tracker, seat, parity) + added, 0)
-        counters += tracker.in_class[seat, parity] + added
-    rear, front = lowest(diagonals | 1 << 31), 63 - leading_zeros(diagonals | 1)
-    return (
-        REAR + ROW * rear + (diagonals >> (rear + 1) & 255),
-        FRONT + ROW * front + (diagonals << 8 >> front & 255),
-        SPREAD + ROW * rear + min((progress - counters * rear) >> 2, 255),
-        PARITY + ROW * rear + misplaced,
-    )
+        counters = state.armies[seat, parity]
+        while counters:
+            slot = 64 * parity + lowest(counters)
+            diagonal = network.diagonal[seat, slot]
+            cost += network.cost[seat, slot]
+            last, last_but_one = min(last, diagonal), min(last_but_one, max(last, diagonal))
+            counters = drop_lowest(counters)
+    return cost, last, last_but_one
 
 
 @inlined
-def army_value(network: Struct, tracker: Struct, seat: int, slot: int) -> int:
-    rear, front, spread, parity = army_entries(network, tracker, seat, slot)
-    return int(network.weights[rear] + network.weights[front] + network.weights[spread] + network.weights[parity])
+def guess(network: Struct, state: Struct, seat: int) -> int:
+    cost, last, _ = survey(network, state, seat)
+    return int(cost + network.rear_cost[last])
 
 
 @inlined
-def moves_needed(network: Struct, tracker: Struct, seat: int) -> int:
-    return int(tracker.window_sum[seat] + army_value(network, tracker, seat, -1))
+def moves_needed(network: Struct, tracker: Struct, state: Struct, seat: int) -> int:
+    """The estimate for `state`, which the tracker must be at."""
+    outputs = network.weights[output_row(network, seat, state.seat)]
+    return guess(network, state, seat) + response(tracker.units[seat], network.weights[BIASES], outputs)
+
+
+@inlined
+def lift(network: Struct, tracker: Struct, viewer: int, seat: int, slot: int) -> None:
+    lifted = tracker.lifted[viewer]
+    add(tracker.units[viewer], network.weights[BIASES], lifted)
+    subtract(lifted, network.weights[network.row[viewer, seat, slot]], lifted)
+
+
+@inlined
+def correction_after(network: Struct, tracker: Struct, viewer: int, seat: int, slot: int) -> int:
+    """The correction once `seat` has put the lifted counter down on `slot`."""
+    outputs = network.weights[output_row(network, viewer, seat + 1)]
+    return response(tracker.lifted[viewer], network.weights[network.row[viewer, seat, slot]], outputs)
+
+
+@inlined
+def _toggle(network: Struct, tracker: Struct, seat: int, slot: int, arrives: bool) -> None:
+    tracker.key ^= counter_key(seat, slot)
+    for viewer in range(network.game.seats):
+        units, weights = tracker.units[viewer], network.weights[network.row[viewer, seat, slot]]
+        if arrives:
+            add(units, weights, units)
+        else:
+            subtract(units, weights, units)
 
 
 @helper
 def track(network: Struct, tracker: Struct, state: Struct) -> None:
     """Bring the tracker to `state`, at a cost that grows with their difference."""
-    for sign in range(-1, 2, 2):
-        for seat in range(network.game.seats):
-            for parity in range(4):
-                held, wanted = tracker.armies[seat, parity], state.armies[seat, parity]
-                changed = held & ~wanted if sign < 0 else wanted & ~held
-                tracker.armies[seat, parity] ^= changed
-                while changed:
-                    slot = 64 * parity + lowest(changed)
-                    for viewer in range(network.game.seats):
-                        shift_windows(network, tracker, viewer, seat, slot, sign)
-                    shift_army(network, tracker, seat, slot, sign)
-                    tracker.key ^= counter_key(seat, slot)
-                    changed = drop_lowest(changed)
+    for seat in range(network.game.seats):
+        for parity in range(4):
+            wanted = state.armies[seat, parity]
+            changed = tracker.armies[seat, parity] ^ wanted
+            tracker.armies[seat, parity] = wanted
+            while changed:
+                bit = lowest(changed)
+                _toggle(network, tracker, seat, 64 * parity + bit, wanted >> bit & 1 == 1)
+                changed = drop_lowest(changed)
+
+
+@inlined
+def clear(tracker: Struct) -> None:
+    """Empty the tracker's board, as is needed once the weights have changed."""
+    tracker.key = 0
+    for seat in range(4):
+        subtract(tracker.units[seat], tracker.units[seat], tracker.units[seat])
+        for parity in range(4):
+            tracker.armies[seat, parity] = 0

@@ -5,21 +5,13 @@ import numpy as np
 from halma.kernel.bits import drop_lowest, lowest, popcount
 from halma.kernel.game import DRAWN, OPEN, PASS, is_out, list_moves, play
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
-from halma.kernel.play.network import (
-    ONE_MOVE,
-    army_value,
-    moves_needed,
-    shift_army,
-    shift_windows,
-    track,
-    window_change,
-)
+from halma.kernel.play.network import ONE_MOVE, correction_after, guess, lift, moves_needed, survey, track
 
 MOVE = 1 << 10  # one move, in the unit of the scores
 WIN = 1 << 28
 DECIDED = WIN // 2  # scores beyond this are won or lost games
 FULL_CARE = 16
-_TO_SCORE = 14  # the shift from weights times care to scores
+_TO_SCORE = 12  # the shift from estimates times care to scores
 
 # What a seat wants. Its score is the sum, over the seats, of `care` times the turn of their arrival.
 AIM = np.dtype(
@@ -120,44 +112,28 @@ def _forward_moves(network: Struct, aim: Struct, state: Struct, moves: Array) ->
 
 
 @inlined
-def _lift(network: Struct, tracker: Struct, aim: Struct, seat: int, slot: int, sign: int) -> None:
-    for viewer in range(network.game.seats):
-        if aim.care[viewer]:
-            shift_windows(network, tracker, viewer, seat, slot, sign)
-    shift_army(network, tracker, seat, slot, sign)
-
-
-@inlined
-def _unmoved_part(network: Struct, tracker: Struct, aim: Struct, state: Struct) -> int:
-    """The part of the score that is the same after every move: plies played, and others' whole armies."""
+def _unmoved_part(network: Struct, aim: Struct, state: Struct) -> int:
+    """The part of the score that is the same after every move: plies played, tolls, and the guesses for others."""
     total = 0
     for seat in range(network.game.seats):
-        needed = (state.turn + (seat <= state.seat)) * ONE_MOVE + _tolls(network.game, aim, state, seat)
-        if seat != state.seat:
-            needed += army_value(network, tracker, seat, -1)
-        total += aim.care[seat] * needed
+        if aim.care[seat]:
+            needed = (state.turn + (seat <= state.seat)) * ONE_MOVE + _tolls(network.game, aim, state, seat)
+            total += aim.care[seat] * (needed + (guess(network, state, seat) if seat != state.seat else 0))
     return total
 
 
 @inlined
-def _moved_part(network: Struct, tracker: Struct, aim: Struct, seat: int, move: int) -> int:
-    """The rest of the score, once the counter that moves has been lifted."""
-    end = move & 255
-    own = army_value(network, tracker, seat, end) + aim.toll[seat, end] - aim.toll[seat, move >> 8]
-    total = aim.care[seat] * own
+def _moved_part(network: Struct, tracker: Struct, aim: Struct, seat: int, move: int, army: tuple[int, int, int]) -> int:
+    """The rest of the score, once the counter that moves has been lifted. `army` is the mover's `survey`."""
+    start, end = move >> 8, move & 255
+    cost, last, last_but_one = army
+    if move != PASS:
+        last = min(last_but_one if network.diagonal[seat, start] == last else last, network.diagonal[seat, end])
+    cost += network.cost[seat, end] - network.cost[seat, start] + aim.toll[seat, end] - aim.toll[seat, start]
+    total = aim.care[seat] * (cost + network.rear_cost[last])
     for viewer in range(network.game.seats):
         if aim.care[viewer]:
-            total += aim.care[viewer] * (
-                tracker.window_sum[viewer] + window_change(network, tracker, viewer, seat, end)
-            )
-    return int(total)
-
-
-@inlined
-def _pass_part(network: Struct, tracker: Struct, aim: Struct, seat: int) -> int:
-    total = aim.care[seat] * army_value(network, tracker, seat, -1)
-    for viewer in range(network.game.seats):
-        total += aim.care[viewer] * tracker.window_sum[viewer]
+            total += aim.care[viewer] * correction_after(network, tracker, viewer, seat, end)
     return int(total)
 
 
@@ -165,21 +141,18 @@ def _pass_part(network: Struct, tracker: Struct, aim: Struct, seat: int) -> int:
 def estimate_moves(
     network: Struct, tracker: Struct, aim: Struct, state: Struct, moves: Array, scores: Array, count: int
 ) -> None:
-    """Write the score after each move, blind to the endings. Moves of one counter come together."""
+    """Write the score after each move, blind to the endings. It is fastest if the moves of a counter come together."""
     track(network, tracker, state)
-    seat, unmoved = state.seat, _unmoved_part(network, tracker, aim, state)
-    if moves[0] == PASS:
-        scores[0] = ((unmoved + _pass_part(network, tracker, aim, seat)) >> _TO_SCORE) + aim.offset
-        return
-    index = 0
-    while index < count:
-        start = moves[index] >> 8
-        _lift(network, tracker, aim, seat, start, -1)
-        while index < count and moves[index] >> 8 == start:
-            total = unmoved + _moved_part(network, tracker, aim, seat, moves[index])
-            scores[index] = (total >> _TO_SCORE) + aim.offset
-            index += 1
-        _lift(network, tracker, aim, seat, start, 1)
+    seat, lifted = state.seat, -1
+    unmoved, army = _unmoved_part(network, aim, state), survey(network, state, seat)
+    for index in range(count):
+        move = moves[index]
+        if move >> 8 != lifted:
+            lifted = move >> 8
+            for viewer in range(network.game.seats):
+                if aim.care[viewer]:
+                    lift(network, tracker, viewer, seat, lifted)
+        scores[index] = ((unmoved + _moved_part(network, tracker, aim, seat, move, army)) >> _TO_SCORE) + aim.offset
 
 
 @helper
@@ -225,4 +198,4 @@ def estimate_seats(network: Struct, tracker: Struct, state: Struct, needed: Arra
     """Write how many more moves each seat needs."""
     track(network, tracker, state)
     for seat in range(network.game.seats):
-        needed[seat] = moves_needed(network, tracker, seat) / ONE_MOVE
+        needed[seat] = moves_needed(network, tracker, state, seat) / ONE_MOVE
