@@ -14,8 +14,8 @@ from halma.rules.position import Position
 
 _ANY_RETREAT, _USUAL_RETREAT = 32, 1
 _FEW_OUTSIDE = 6
-# What a move lost by the rival is worth beside one gained. At 1, a search trusts its guesses about blocks too far.
-_RIVALRY = 0.6
+# What a move lost by the rival is worth beside one gained. Nearer 1 it wins a little more, in far longer games.
+_RIVALRY = 0.8
 
 
 class Race:

@@ -43,7 +43,7 @@ def _next_seat(game: Struct, state: Struct, seat: int) -> int:
     seat = (seat + 1) & (game.seats - 1)
     while is_out(state, seat):
         seat = (seat + 1) & (game.seats - 1)
-    return seat
+    return int(seat)
 
 
 @inlined
