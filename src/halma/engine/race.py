@@ -90,7 +90,8 @@ class Race:
             steps_out |= dict.fromkeys(rim or inside, max(steps_out.values(), default=0) + 1)
             inside -= rim or inside
         to_go = sum(steps_out.get(cell, 0) for cell in self.position.armies[seat])
-        if rules.deadline - self.position.turn <= to_go + 6:
+        # With fewer directions a counter is more easily shut in, so it must leave sooner.
+        if rules.deadline - self.position.turn <= (to_go + 6) * 8 // rules.dirs:
             for cell, steps in steps_out.items():
                 aim["toll"][seat, slot_of(cell)] = 2 * ONE_MOVE * (steps + 1)
 

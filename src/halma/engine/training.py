@@ -79,7 +79,8 @@ def _lesson(rules: Rules, round_number: int) -> Struct:
     lesson = new_struct(LESSON)
     lesson["typical_turns"] = (2 * rules.size + sum(rules.yard)) * 8 // rules.dirs
     # With four seats, what a seat spends on hindering one rival it loses to the other two.
-    lesson["rivalry"] = _RIVALRY if rules.seats == 2 and round_number >= _PEACEFUL_ROUNDS else 0
+    # With fewer directions, keen rivals jam the board.
+    lesson["rivalry"] = _RIVALRY * rules.dirs // 8 if rules.seats == 2 and round_number >= _PEACEFUL_ROUNDS else 0
     return lesson
 
 
