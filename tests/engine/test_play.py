@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strategies import RULE_NAMES, random_position, seeds
 
-from halma import Engine, Game, Move
+from halma import Engine, Game, Move, Position
 
 FORMS = ["halma", "halma4", "partners-opposite", "partners-adjacent"]
 
@@ -86,3 +86,9 @@ def test_a_partner_clears_the_others_target():
         others = shuffler("a4-b4", "b4-a4", "a5-b5", "b5-a5")
         game.push(others(game) if game.position.seat % 2 else Engine().best(game, nodes=50_000).move)
     assert str(game.outcome()) == "AC by yard"
+
+
+def test_the_weakest_level_leaves_home_before_it_is_sealed_in():
+    position = Position.parse("16/16/16/16/16/16/16/7B8/8B7/16/10B5/11B4/16/16/15B/A13B1 B 45", "halma")
+    move = Engine(1, seed=0).best(position).move
+    assert move.start in position.rules.homes[1]

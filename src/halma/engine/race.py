@@ -48,8 +48,8 @@ class Race:
     def nearly_in(self) -> bool:
         return 3 * self.outside <= sum(len(self.position.armies[seat]) for seat in self.ours) or self.outside == 1
 
-    def aim(self, *, selfish: bool) -> Struct:
-        """The mover's aim. A selfish one cares nothing for how long the rivals take."""
+    def aim(self, *, selfish: bool, wary: bool = False) -> Struct:
+        """The mover's aim. A selfish one cares nothing for how long the rivals take; a wary one leaves home early."""
         rules, aim = self.position.rules, new_struct(AIM)
         aim["seat"], aim["care"] = self.position.seat, -self._shares(self.ours)
         aim["retreat"] = _ANY_RETREAT if selfish and self.outside <= _FEW_OUTSIDE * len(self.ours) else _USUAL_RETREAT
@@ -57,7 +57,7 @@ class Race:
             aim["care"] += np.rint(_RIVALRY / (len(rules.sides) - 1) * self._shares(self._leader)).astype(int)
         aim["offset"] = MOVE * (self.lead - aim["care"] @ self._arrival / FULL_CARE)
         for seat in self.ours:
-            self._set_tolls(aim, seat)
+            self._set_tolls(aim, seat, wary)
         return aim
 
     def drops_out(self, state: Struct) -> bool:
@@ -78,7 +78,7 @@ class Race:
         shares[side[-1]] += FULL_CARE - shares[side[0]]
         return shares
 
-    def _set_tolls(self, aim: Struct, seat: int) -> None:
+    def _set_tolls(self, aim: Struct, seat: int, wary: bool) -> None:
         """As the deadline nears, each step still to go out of a foreign yard costs whole moves."""
         rules = self.position.rules
         if rules.deadline is None:
@@ -91,7 +91,8 @@ class Race:
             inside -= rim or inside
         to_go = sum(steps_out.get(cell, 0) for cell in self.position.armies[seat])
         # With fewer directions a counter is more easily shut in, so it must leave sooner.
-        if rules.deadline - self.position.turn <= (to_go + 6) * 8 // rules.dirs:
+        notice = max((to_go + 6) * 8 // rules.dirs, wary * rules.deadline * 3 // 5)
+        if rules.deadline - self.position.turn <= notice:
             for cell, steps in steps_out.items():
                 aim["toll"][seat, slot_of(cell)] = 2 * ONE_MOVE * (steps + 1)
 

@@ -36,7 +36,8 @@ class Thought:
         """The moves that a player of this level would weigh, ranked by the position that each leaves."""
         moves = self._game.legal_moves
         codes, scores = np.array([encode_move(move) for move in moves], np.int32), np.zeros(len(moves), np.int32)
-        thinker, aim = self._budget.thinkers[0], self.race.aim(selfish=self.race.parted)
+        # Distance alone does not foresee that the rival's arrivals will shut a straggler in.
+        thinker, aim = self._budget.thinkers[0], self.race.aim(selfish=self.race.parted, wary=not level.learned)
         score_root(self._network, thinker["tracker"], aim, self.race.state, codes, scores)
         thinker["meter"]["nodes"] += len(moves)
         seat = self._game.position.seat
