@@ -32,7 +32,6 @@ _ZERO_IS_FINE = ir.Constant(ir.IntType(1), 0)
 
 popcount = _unary(lambda builder, word: builder.ctpop(word))
 lowest = _unary(lambda builder, word: builder.cttz(word, _ZERO_IS_FINE))
-leading_zeros = _unary(lambda builder, word: builder.ctlz(word, _ZERO_IS_FINE))
 drop_lowest = _unary(lambda builder, word: builder.and_(word, builder.sub(word, word.type(1))))
 shift_down = _binary(lambda builder, word, count: builder.lshr(word, count))
 wrapping_add = _binary(lambda builder, left, right: builder.add(left, right))

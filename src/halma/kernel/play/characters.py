@@ -39,7 +39,7 @@ def set_rivalry(character: Struct, rivalry: int) -> None:
 @helper
 def deal(character: Struct, seat: int, company: int, typical_turns: int, rivalry: int) -> None:
     """`company` is from 0 to 39, and the lowest make the oddest characters."""
-    character.aim.seat, character.aim.retreat = seat, _RETREAT
+    character.aim.seat = seat
     set_rivalry(character, rivalry and rivalry - _RIVALRY_SPREAD + draw(character, 2 * _RIVALRY_SPREAD + 1))
     character.careless_until = 1 + draw(character, _OPENING if draw(character, 10) else 2 * typical_turns)
     character.greedy_until = typical_turns // 3 + draw(character, typical_turns // 2) if company < 10 else 0
