@@ -19,6 +19,14 @@ RULE_NAMES = [
     "partners-opposite,size=4,yard=1",
     "csci561,size=7,yard=321",
     "halma,size=15,yard=9999999",
+    "halma,hops=long",
+    "halma10,hops=long",
+    "ugolki,hops=long",
+    "csci561,size=7,yard=321,hops=long",
+    "partners-adjacent,size=6,yard=21,dirs=6,hops=long",
+    "star,hops=long,equalise",
+    "star3,hops=long,deadline=4",
+    "star6-partners,hops=long,full=one",
 ]
 seeds = st.integers(0, 2**32).map(random.Random)
 

@@ -1,5 +1,7 @@
 """The kernel and the rules are written twice on purpose, and must agree."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,7 +16,7 @@ from halma.kernel.perft import perft
 def verdict_of(position):
     if not position.outcome:
         return kernel.OPEN
-    return sum(1 << "ABCD".index(letter) for letter in position.outcome.winners)
+    return sum(1 << position.rules.letters.index(letter) for letter in position.outcome.winners)
 
 
 @pytest.mark.parametrize("rules", RULE_NAMES)
@@ -23,18 +25,18 @@ def verdict_of(position):
 def test_moves_and_endings_agree(rules, chance):
     position = random_position(rules, chance)
     game, state = kernel.make_game(position.rules), kernel.to_state(position)
-    moves = np.zeros(kernel.MAX_MOVES, np.int64)
+    moves, encode = np.zeros(kernel.MAX_MOVES, np.int64), partial(kernel.encode_move, position.rules)
     for _ in range(10):
         if position.outcome:
             break
         count = kernel.legal_moves(game, state, moves)
-        assert sorted(moves[:count]) == sorted(map(kernel.encode_move, position.legal_moves))
+        assert sorted(moves[:count]) == sorted(map(encode, position.legal_moves))
         target = position.rules.targets[position.seat]
         entering = [move for move in position.legal_moves if move.route and move.end in target]
         move = chance.choice(chance.choice([entering, []]) or position.legal_moves)
-        assert kernel.decode_move(kernel.encode_move(move)) == move
+        assert kernel.decode_move(position.rules, encode(move)) == move
         position = position.play(move)
-        assert kernel.play_move(game, state, kernel.encode_move(move)) == verdict_of(position)
+        assert kernel.play_move(game, state, encode(move)) == verdict_of(position)
         assert str(kernel.to_position(position.rules, state)) == str(position)
 
 
@@ -43,6 +45,14 @@ def test_perft_table(row):
     counts = [int(row[f"depth {depth}"]) for depth in range(1, 5) if row[f"depth {depth}"]]
     start = Position.start(row["rules"])
     assert [perft(start, depth)[0] for depth in range(len(counts) + 1)] == [1, *counts]
+
+
+@pytest.mark.parametrize("row", table("perft-variants.tsv"), ids=lambda row: row["rules"])
+def test_perft_on_the_star_and_with_long_hops(row):
+    counts = [int(row[f"depth {depth}"]) for depth in range(1, 4) if row[f"depth {depth}"]]
+    position = Position.parse(row["position"], row["rules"])
+    assert [perft(position, depth)[0] for depth in range(len(counts) + 1)] == [1, *counts]
+    assert sum(len(position.play(move).legal_moves) for move in position.legal_moves) == counts[1]
 
 
 def test_perft_5():

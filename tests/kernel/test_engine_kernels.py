@@ -6,7 +6,8 @@ from strategies import RULE_NAMES, random_position, seeds
 from halma import Engine
 from halma.engine.evaluation import network_for
 from halma.engine.race import Race
-from halma.kernel.board import new_struct, slot_of
+from halma.engine.weights import find_weights
+from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import ACCUMULATOR, BIASES, WEIGHT_ONE
 from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, evaluate_seats, static_scores
 from halma.kernel.game import STATE, encode_move, to_state
@@ -22,8 +23,8 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
     if position.outcome:
         return
     assert Engine(threads=2).best(position, nodes=20_000).move in position.legal_moves
-    moves, network = position.legal_moves, network_for(position.rules, True)
-    codes, needed = np.array([encode_move(move) for move in moves], np.int32), np.zeros(4)
+    moves, network = position.legal_moves, network_for(position.rules, find_weights(position.rules))
+    codes, needed = np.array([encode_move(position.rules, move) for move in moves], np.int32), np.zeros(6)
     scores = np.zeros((position.rules.seats, len(moves)), np.int32)
     for viewer, row in enumerate(scores):
         objective = new_struct(OBJECTIVE)
@@ -38,18 +39,19 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
             assert scores[:, index] / MOVE == pytest.approx(arrivals, abs=0.01)
 
 
-@pytest.mark.parametrize("rules", ["halma", "halma4", "ugolki"])
+@pytest.mark.parametrize("rules", ["halma", "halma4", "ugolki", "star6"])
 @settings(max_examples=5)
 @given(chance=seeds)
 def test_the_accumulated_estimate_is_that_of_the_plain_network(rules, chance):
-    accumulator, learned, guessed = new_struct(ACCUMULATOR), np.zeros(4), np.zeros(4)
+    accumulator, learned, guessed = new_struct(ACCUMULATOR), np.zeros(6), np.zeros(6)
     for position in (random_position(rules, chance) for _ in range(3)):
-        network, state = network_for(position.rules, True), to_state(position)
+        network, state = network_for(position.rules, find_weights(position.rules)), to_state(position)
         evaluate_seats(network, accumulator, state, learned)
-        evaluate_seats(network_for(position.rules, False), new_struct(ACCUMULATOR), state, guessed)
+        evaluate_seats(network_for(position.rules, None), new_struct(ACCUMULATOR), state, guessed)
         weights, armies = network["weights"] / WEIGHT_ONE, list(enumerate(position.armies))
+        slot = slots_for(position.rules.board).of
         for viewer, _ in armies:
-            rows = [network["row"][viewer, seat, slot_of(cell)] for seat, army in armies for cell in army]
+            rows = [network["row"][viewer, seat, slot[cell]] for seat, army in armies for cell in army]
             units = np.maximum(weights[[BIASES, *rows]].sum(axis=0), 0)
             correction = units @ weights[(viewer - position.seat) % len(armies)]
             assert learned[viewer] - guessed[viewer] == pytest.approx(correction)
@@ -58,7 +60,10 @@ def test_the_accumulated_estimate_is_that_of_the_plain_network(rules, chance):
 def minimax(network, objective, position, depth):
     """Every move to the full depth, by the plain rules. Only the static scores come from the kernel."""
     moves = position.legal_moves
-    codes, scores = np.array([encode_move(move) for move in moves], np.int32), np.zeros(len(moves), np.int32)
+    codes, scores = (
+        np.array([encode_move(position.rules, move) for move in moves], np.int32),
+        np.zeros(len(moves), np.int32),
+    )
     static_scores(network, new_struct(ACCUMULATOR), objective, to_state(position), codes, scores)
     seat, values = int(objective["seat"]), scores.tolist()
     for index, after in enumerate(map(position.play, moves) if depth > 1 else ()):
@@ -81,7 +86,7 @@ def minimax(network, objective, position, depth):
 def test_alpha_beta_without_forward_pruning_is_minimax(rules, depth, chance):
     while (position := random_position(rules, chance)).outcome:
         pass
-    network, worker = network_for(position.rules, True), new_struct(WORKER)
+    network, worker = network_for(position.rules, find_weights(position.rules)), new_struct(WORKER)
     objective = Race(position, network, worker["accumulator"]).objective(ignore_rivals=False)
     objective["most_retreat"] = 99
     worker["objective"], worker["full_width"], worker["node_limit"] = objective, 1, 1 << 40

@@ -1,6 +1,7 @@
 """What a search returns."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from halma.rules.move import Move
@@ -31,7 +32,9 @@ class Analysis(Candidate):
     nodes: int
     seconds: float
     candidates: tuple[Candidate, ...]
+    weights: Path | None = None  # the file that it judged with; None for distance alone
 
     def to_json(self) -> dict[str, Any]:
-        effort = {"depth": self.depth, "nodes": self.nodes, "seconds": round(self.seconds, 4)}
+        effort: dict[str, Any] = {"depth": self.depth, "nodes": self.nodes, "seconds": round(self.seconds, 4)}
+        effort |= {"weights": self.weights.name if self.weights else None}
         return super().to_json() | effort | {"candidates": [candidate.to_json() for candidate in self.candidates]}

@@ -4,45 +4,58 @@
 """
 
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
-from halma.engine.weights import rows_in_use, shipped_weights
-from halma.kernel.board import new_struct, slot_of
+from halma.engine.weights import load_weights, rows_in_use
+from halma.errors import HalmaError, cause
+from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import CELL_DISTANCE, FIRST_INPUT, MAX_ROWS, NETWORK, ONE_MOVE
 from halma.kernel.game import make_game
 from halma.kernel.jit import Array, Struct
-from halma.rules.geometry import SeatView
+from halma.rules.geometry import Place, SeatView
 from halma.rules.ruleset import Rules
 
-# A viewer tells the armies apart by where they start: whether across the files from it, and across the ranks.
-_ARMIES = ((False, False), (True, True), (True, False), (False, True))
+
+def network_for(rules: Rules, weights: Path | None) -> Struct:
+    """A `NETWORK` with the weights of a file, which is read again only if it has changed; or with none."""
+    try:
+        status = weights.stat() if weights else None
+    except (OSError, ValueError) as error:
+        raise HalmaError(f"{weights}: cannot read it: {cause(error)}") from None
+    return _network(rules, weights, status and (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(maxsize=8)
-def network_for(rules: Rules, learned: bool) -> Struct:
-    """A `NETWORK`, with learned weights if they are wanted and the package has some for these rules."""
+def _network(rules: Rules, weights: Path | None, stamp: object) -> Struct:
     network = new_network(rules)
-    if learned and (weights := shipped_weights(rules)) is not None:
-        network["weights"][: rows_in_use(rules)] = weights
+    if weights:
+        network["weights"][: rows_in_use(rules)] = load_weights(weights, rules)
     return network
 
 
 def new_network(rules: Rules) -> Struct:
     """A `NETWORK` whose weights are 0, and which so judges by the hand-written terms alone."""
-    network, views = new_struct(NETWORK), rules.geometry.views
+    network, numbers = new_struct(NETWORK), _place_numbers(rules)
     network["game"] = make_game(rules)
-    for viewer, view in enumerate(views):
-        slots = [slot_of(cell) for cell in view.place]
+    for viewer, view in enumerate(rules.geometry.views):
+        slots = [slots_for(rules.board).of[cell] for cell in view.place]
         network["advance"][viewer, slots] = list(view.advance.values())
         network["distance"][viewer, slots] = CELL_DISTANCE * np.array(list(view.distance.values()))
         network["cost"][viewer, slots] = ONE_MOVE * _counter_costs(rules, view)
-        for seat, other in enumerate(views):
-            first = FIRST_INPUT + 256 * _army_number(view, other)
-            network["row"][viewer, seat, slots] = [first + 16 * rank + file for file, rank in view.place.values()]
+        for army, seat in enumerate(view.seats):
+            first = FIRST_INPUT + len(numbers) * army
+            network["row"][viewer, seat, slots] = [first + numbers[place] for place in view.place.values()]
     rear_costs = _rear_costs(rules)
     network["rear_cost"][: len(rear_costs)] = ONE_MOVE * rear_costs
     return network
+
+
+def _place_numbers(rules: Rules) -> dict[Place, int]:
+    """The places of a view, numbered in reading order."""
+    first_view, ranks = rules.geometry.views[0], rules.geometry.ranks
+    return {first_view.place[cell]: number for number, cell in enumerate(cell for rank in ranks for cell in rank)}
 
 
 def _counter_costs(rules: Rules, view: SeatView) -> Array:
@@ -69,17 +82,12 @@ def _moves_per_diagonal(rules: Rules) -> float:
     return 0.9 / rules.dirs
 
 
-def _army_number(view: SeatView, other: SeatView) -> int:
-    """Which block of input rows a viewer uses for another seat's counters."""
-    file, rank = view.place[min(other.home, key=other.advance.__getitem__)]
-    return _ARMIES.index((file > 0, rank > 0))
-
-
 def mirrored_rows(rules: Rules) -> Array:
-    """Each row's image in the long diagonal; or the row itself, if the rules lack that symmetry."""
-    view = rules.geometry.views[0]
-    rows, home = np.arange(MAX_ROWS), {view.place[cell] for cell in view.home}
-    if home == {(rank, file) for file, rank in home}:
-        armies = [_ARMIES.index((ranks, files)) for files, ranks in _ARMIES]
-        rows[FIRST_INPUT:] = rows[FIRST_INPUT:].reshape(len(_ARMIES), 16, 16)[armies].transpose(0, 2, 1).ravel()
+    """Each row's image in the line from home to target; or the row itself, if the homes lack that symmetry."""
+    view, numbers, rows = rules.geometry.views[0], _place_numbers(rules), np.arange(MAX_ROWS)
+    homes = [{view.place[cell] for cell in rules.homes[seat]} for seat in view.seats]
+    images = [{(rank, file) for file, rank in home} for home in homes]
+    if all(image in homes for image in images):
+        inputs = [len(numbers) * homes.index(image) + numbers[rank, file] for image in images for file, rank in numbers]
+        rows[FIRST_INPUT : rows_in_use(rules)] = FIRST_INPUT + np.array(inputs)
     return rows

@@ -4,6 +4,7 @@ import math
 import random
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from halma.engine.analysis import Analysis
 from halma.engine.levels import LEVELS, STRONGEST
@@ -15,20 +16,24 @@ from halma.rules.ruleset import Rules
 
 MAX_THREADS = 256
 DEFAULT_SECONDS = 1.0
+NO_WEIGHTS = "none"
 
 
 class Engine:
     """A computer player of a level from 1 to 5. Use each one from one thread at a time.
 
-    With a `seed`, one thread and a limit on `nodes`, it plays the same moves on every run.
+    With a `seed`, one thread and a limit on `nodes`, it plays the same moves on every run. `weights` is a file of
+    learned weights to judge with, in place of the level's own; or `"none"`, to judge by distance alone.
     """
 
-    def __init__(self, level: int = STRONGEST, threads: int = 1, seed: int | None = None) -> None:
+    def __init__(
+        self, level: int = STRONGEST, threads: int = 1, seed: int | None = None, weights: Path | str | None = None
+    ) -> None:
         if level not in LEVELS:
             raise HalmaError(f"a level is from 1 to {STRONGEST}, not {level!r}")
         if not 1 <= threads <= MAX_THREADS:
             raise HalmaError(f"the number of threads is from 1 to {MAX_THREADS}, not {threads!r}")
-        self.level, self.threads = level, threads
+        self.level, self.threads, self.weights = level, threads, weights
         self._chance = random.Random(seed)
 
     @staticmethod
@@ -36,7 +41,21 @@ class Engine:
         """Compile or load all that a search needs, so that the first one keeps to its time."""
         from halma.engine.search import warm_up
 
-        warm_up(Rules.parse(rules))
+        rules = Rules.parse(rules)
+        warm_up(rules, Engine().weights_for(rules))
+
+    def weights_for(self, rules: Rules | str) -> Path | None:
+        """The file with which it judges under these rules, or None for distance alone. A bad file is refused here."""
+        from halma.engine.evaluation import network_for
+        from halma.engine.weights import find_weights
+
+        rules = Rules.parse(rules)
+        if self.weights is None:
+            path = find_weights(rules) if LEVELS[self.level].learned else None
+        else:
+            path = None if self.weights == NO_WEIGHTS else Path(self.weights)
+        network_for(rules, path)
+        return path
 
     def best(
         self,
@@ -70,4 +89,5 @@ class Engine:
 
         load_kernels()
         limits = SearchLimits(time, nodes or math.inf, depth, stop)
-        return Search(game, LEVELS[self.level], self.threads, limits, lines, also).run(self._chance, report)
+        level, weights = LEVELS[self.level], self.weights_for(game.rules)
+        return Search(game, level, weights, self.threads, limits, lines, also).run(self._chance, report)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from halma.kernel.board import new_struct, slot_of
+from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import ONE_MOVE
 from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, evaluate_seats
 from halma.kernel.game import MAX_SEATS, to_state
@@ -69,7 +69,7 @@ class Race:
         objective["offset"] = MOVE * (self.lead - objective["seat_weight"] @ self._arrival / FULL_WEIGHT)
         for seat in self.ours:
             for cell, moves in self._deadline_penalties(seat, leave_early).items():
-                objective["deadline_penalty"][seat, slot_of(cell)] = ONE_MOVE * moves
+                objective["deadline_penalty"][seat, slots_for(rules.board).of[cell]] = ONE_MOVE * moves
         return objective
 
     def drops_out(self, state: Struct) -> bool:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -36,11 +37,18 @@ class Search:
     """A search of a game's present position. It wants `lines` candidates, with the move `also` among them."""
 
     def __init__(
-        self, game: Game, level: Level, threads: int, limits: SearchLimits, lines: int = 1, also: Move | None = None
+        self,
+        game: Game,
+        level: Level,
+        weights: Path | None,
+        threads: int,
+        limits: SearchLimits,
+        lines: int = 1,
+        also: Move | None = None,
     ) -> None:
-        self._game, self._level = game, level
-        self._network = network_for(game.rules, level.learned)
-        self._multi_pv = MultiPV(lines, encode_move(also) if also else None)
+        self._game, self._level, self._weights = game, level, weights
+        self._network = network_for(game.rules, weights)
+        self._multi_pv = MultiPV(lines, encode_move(game.rules, also) if also else None)
         workers = [new_struct(WORKER) for _ in range(threads)]
         self._threads = SearchThreads(workers, limits.for_search(game.position, level, lines))
         self._max_depth = min(limits.depth or MAX_DEPTH, MAX_DEPTH)
@@ -82,9 +90,12 @@ class Search:
         """The legal moves, ranked by static score, less repetitions and the chains that a weak level overlooks."""
         game, level, worker = self._game, self._level, self._threads.workers[0]
         moves, seat = game.legal_moves, game.position.seat
-        codes, scores = np.array([encode_move(move) for move in moves], np.int32), np.zeros(len(moves), np.int32)
+        codes, scores = (
+            np.array([encode_move(game.rules, move) for move in moves], np.int32),
+            np.zeros(len(moves), np.int32),
+        )
         # Distance alone does not foresee that the rival's arrivals will shut a straggler in.
-        objective = self._race.objective(ignore_rivals=self._race.is_parted, leave_early=not level.learned)
+        objective = self._race.objective(ignore_rivals=self._race.is_parted, leave_early=not self._weights)
         static_scores(self._network, worker["accumulator"], objective, self._race.state, codes, scores)
         worker["nodes"] += len(moves)
         repetitions = {earlier.armies[seat] ^ game.position.armies[seat] for earlier in game.positions}
@@ -165,7 +176,9 @@ class Search:
             line = self._principal_variation(root_move)
             found.append(Candidate(line[0], _in_moves(root_move.score), line))
         best, threads = found[0], self._threads
-        return Analysis(best.move, best.score, best.line, self._depth, threads.nodes, threads.seconds, tuple(found))
+        return Analysis(
+            best.move, best.score, best.line, self._depth, threads.nodes, threads.seconds, tuple(found), self._weights
+        )
 
     def _principal_variation(self, root_move: RootMove) -> tuple[Move, ...]:
         """The plies that the search expects, from the plan and the transposition table, each checked by the rules."""
@@ -176,14 +189,16 @@ class Search:
                 code = planned.pop(0)
             else:
                 code = table_move(self._network, self._threads.workers[0], self._table, to_state(position))
-            if code == NO_MOVE and planned:
-                code = encode_move(longest_move(position))
+            if code == NO_MOVE and not planned:
+                break
+            if code == NO_MOVE:
+                code = encode_move(position.rules, longest_move(position))
             try:
-                moves.append(position.check(decode_move(code)))
+                moves.append(position.check(decode_move(position.rules, code)))
             except IllegalMoveError:
                 if not moves:
                     raise
-                break  # the table has no move here, or a rival's reply has crossed the plan
+                break  # a rival's reply has crossed the plan
             position = position.play_unchecked(moves[-1])
         return tuple(moves)
 
@@ -193,11 +208,11 @@ def _in_moves(score: int) -> float:
     return round(float(np.clip(score / MOVE, -most, most)), 2)
 
 
-def warm_up(rules: Rules) -> None:
+def warm_up(rules: Rules, weights: Path | None) -> None:
     """Load all that a search under these rules needs."""
     load_kernels()
-    for learned in (False, True):
-        network_for(rules, learned)
+    for each in (None, weights):
+        network_for(rules, each)
 
 
 @cache
@@ -205,6 +220,6 @@ def load_kernels() -> None:
     """Call every kernel once, by a search of a tiny game. It runs in a thread, so that Ctrl-C ends a compilation."""
 
     def tiny_search() -> None:
-        Search(Game("halma,size=5,yard=1"), Level(False, None), 1, SearchLimits(depth=2)).run(random.Random(0))
+        Search(Game("halma,size=5,yard=1"), Level(False, None), None, 1, SearchLimits(depth=2)).run(random.Random(0))
 
     interruptibly(tiny_search, lambda: None)

@@ -56,7 +56,9 @@ def train(
             weights = np.mean([_unpack(result["weights"]) for result in results], axis=0)
             moves = sum(result["turns"] for result in results) / max(sum(result["arrivals"] for result in results), 1)
             played += sum(counts)
-            yield TrainingRound(played, moves, to_stored(np.rint(weights * WEIGHT_ONE), rules))
+            yield TrainingRound(
+                played, moves, to_stored(np.rint(weights * WEIGHT_ONE), rules, games=played, seed=seed, shards=shards)
+            )
 
 
 def _first_weights(rules: Rules, seed: int) -> Array:
@@ -73,6 +75,7 @@ def _learn_shard(task: dict[str, Any]) -> dict[str, Any]:
     selfplay["random"], learner["random"] = np.random.SeedSequence(task["seed"]).generate_state(2)
     network["weights"][: len(weights)] = np.rint(weights * WEIGHT_ONE)
     learner["weights"][: len(weights)], learner["mirrored"] = weights, mirrored_rows(rules)
+    learner["rows"] = len(weights)
     learner["rate"] = _FIRST_RATE * (1 - (task["round"] + 0.5) / _ROUNDS)
     states = np.zeros(3 * selfplay["typical_turns"] * rules.seats, STATE)
     states[0] = to_state(Position.start(rules))
@@ -83,7 +86,7 @@ def _learn_shard(task: dict[str, Any]) -> dict[str, Any]:
 
 def _new_selfplay(rules: Rules, round_number: int) -> Struct:
     selfplay = new_struct(SELFPLAY)
-    selfplay["typical_turns"] = (2 * rules.size + sum(rules.yard)) * 8 // rules.dirs
+    selfplay["typical_turns"] = (rules.geometry.length + 2 + sum(rules.yard)) * 8 // rules.dirs
     # With four seats, what a seat spends on hindering one rival it loses to the other two.
     # With fewer directions, keen rivals jam the board.
     selfplay["rivalry"] = _RIVALRY * rules.dirs // 8 if rules.seats == 2 and round_number >= _PEACEFUL_ROUNDS else 0

@@ -1,51 +1,140 @@
-"""Files of learned weights, and the check that the NNUE's fixed-point sums cannot overflow with them."""
+"""Files of learned weights: where they are found, their format, and the check that no sum can overflow with them."""
 
 import io
-from importlib import resources
+import json
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import platformdirs
 
-from halma.errors import HalmaError, located
+from halma.errors import HalmaError, cause, located, quoted
+from halma.formats.files import read_bytes
 from halma.kernel.evaluation.nnue import BIASES, FIRST_INPUT
 from halma.kernel.evaluation.vectors import UNITS
 from halma.kernel.jit import Array
 from halma.rules.ruleset import Rules
 
-VERSION = 1
+VERSION = 2
+MAX_BYTES = 16 << 20  # of a file, and of what it unpacks to
+SHIPPED = Path(__file__).with_name("learned")
+
+_NAME = re.compile(r"size[0-9]+-yard[0-9]+-dirs[0-9]-seats[0-9]\.npz")
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 def weights_name(rules: Rules) -> str:
     """The name of the file for some rules. Rules that agree in all that it names share their weights."""
-    return f"size{rules.size}-yard{''.join(map(str, rules.yard))}-dirs{rules.dirs}-seats{rules.seats}.npz"
+    board = "star" if rules.star else f"size{rules.size}-yard{''.join(map(str, rules.yard))}-dirs{rules.dirs}"
+    return f"{board}-seats{rules.seats}{'-long' * rules.long_hops}.npz"
+
+
+def user_folder() -> Path:
+    return platformdirs.user_data_path("halma") / "weights"
+
+
+def find_weights(rules: Rules) -> Path | None:
+    """The package's file for these rules, or else the user's, if either has one."""
+    name = weights_name(rules)
+    return next((path for path in (SHIPPED / name, user_folder() / name) if path.is_file()), None)
 
 
 def rows_in_use(rules: Rules) -> int:
-    return FIRST_INPUT + 256 * rules.seats
+    return FIRST_INPUT + len(rules.board) * rules.seats
 
 
-def shipped_weights(rules: Rules) -> Array | None:
-    """The weights that the package has for these rules, if any."""
-    file = resources.files("halma.engine") / "learned" / weights_name(rules)
-    with located(file.name):
-        return from_stored(file.read_bytes(), rules) if file.is_file() else None
+def load_weights(path: Path, rules: Rules) -> Array:
+    """The rows of a file's weights, as `halma.kernel.evaluation.nnue` lays them out."""
+    data = read_bytes(path, MAX_BYTES)
+    with located(str(path)):
+        return from_stored(data, rules, path.name)
 
 
-def from_stored(data: bytes, rules: Rules) -> Array:
-    """The matrix of 16-bit weights in a file's bytes."""
-    with np.load(io.BytesIO(data)) as file:
-        version, weights = file["version"], np.asarray(file["weights"])
-    if version != VERSION or weights.shape != (rows_in_use(rules), UNITS):
-        raise HalmaError("the stored weights do not fit this release's evaluation")
+def from_stored(data: bytes, rules: Rules, name: str = "") -> Array:
+    """`load_weights`, from a file's bytes. Of a file of version 1, only its `name` can tell what it was made for."""
+    try:
+        arrays = _unpacked(data)
+        if (version := int(arrays["version"])) not in (1, VERSION):
+            raise HalmaError(f"the weights have format {version}, and this release reads 1 and {VERSION}")
+        if version == 1:
+            arrays = _from_version_1(arrays["weights"], rules, name)
+        elif (made_for := json.loads(str(arrays["about"]))["rules"]) != str(rules):
+            _check_rules(Rules.parse(str(made_for)), rules)
+        weights = _as_rows(arrays, rules)
+    except HalmaError:
+        raise
+    except _DAMAGE as error:
+        why = f"it lacks {error}" if isinstance(error, KeyError) else quoted(cause(error), 80)
+        raise HalmaError(f"this is no file of weights, or it is damaged: {why}") from None
     check_sums(weights, rules)
     return weights
 
 
-def to_stored(weights: Array, rules: Rules) -> bytes:
-    """The bytes of a file, for weights that are whole numbers in units of `WEIGHT_ONE`."""
+def to_stored(weights: Array, rules: Rules, **about: Any) -> bytes:
+    """The bytes of a file, for rows of whole numbers in units of `WEIGHT_ONE`. `about` tells how they were learned."""
     check_sums(weights, rules)
-    file = io.BytesIO()
-    np.savez_compressed(file, version=VERSION, weights=weights.astype("<i2"))
+    file, rows = io.BytesIO(), weights.astype("<i2")
+    np.savez_compressed(
+        file,
+        version=VERSION,
+        about=json.dumps({"rules": str(rules), "serves": weights_name(rules).removesuffix(".npz"), **about}),
+        outputs=rows[: rules.seats],
+        biases=rows[BIASES],
+        inputs=rows[FIRST_INPUT:].reshape(rules.seats, len(rules.board), UNITS),
+    )
     return file.getvalue()
+
+
+def _unpacked(data: bytes) -> dict[str, Array]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise HalmaError(f"the file unpacks to more than the limit of {MAX_BYTES:,} bytes")
+        # Reading a member to its end checks its CRC.
+        members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+    return {name: np.lib.format.read_array(io.BytesIO(member)) for name, member in members.items()}
+
+
+def _check_rules(made_for: Rules, rules: Rules) -> None:
+    if weights_name(made_for) != weights_name(rules):
+        raise HalmaError(
+            f"the weights were learned for {made_for}, whose board, seats or hops are not those of {rules}"
+        )
+
+
+def _from_version_1(matrix: Array, rules: Rules, name: str) -> dict[str, Array]:
+    """Its rows were four of outputs, the biases, and 256 for each army: one's own, the opposite one, and the rest."""
+    is_misnamed = _NAME.fullmatch(name) and name != weights_name(rules)
+    if rules.star or is_misnamed or matrix.shape != (5 + 256 * rules.seats, 256):
+        raise HalmaError(f"the weights were learned for another board or other seats than those of {rules}")
+    inputs = matrix[5:].reshape(rules.seats, 256, -1)[[0, 2, 1, 3] if rules.seats == 4 else [0, 1]]
+    return {"outputs": matrix[: rules.seats], "biases": matrix[4], "inputs": inputs[:, sorted(rules.board)]}
+
+
+def _as_rows(arrays: dict[str, Array], rules: Rules) -> Array:
+    """A file with fewer hidden units than `UNITS` has the others at 0."""
+    units = min(len(arrays["biases"]), UNITS)
+    shapes = {"outputs": (rules.seats, units), "biases": (units,), "inputs": (rules.seats, len(rules.board), units)}
+    for key, shape in shapes.items():
+        if arrays[key].shape != shape or arrays[key].dtype.str[1:] != "i2":
+            found = f"{arrays[key].dtype} in the shape {arrays[key].shape}"
+            raise HalmaError(f"{key} must be int16 in the shape {shape}, not {found}")
+    rows = np.zeros((rows_in_use(rules), UNITS), np.int16)
+    rows[: rules.seats, :units], rows[BIASES, :units] = arrays["outputs"], arrays["biases"]
+    rows[FIRST_INPUT:, :units] = arrays["inputs"].reshape(-1, units)
+    return rows
 
 
 def check_sums(weights: Array, rules: Rules) -> None:
@@ -55,7 +144,7 @@ def check_sums(weights: Array, rules: Rules) -> None:
     the way may wrap around, since they come back.
     """
     whole, army = weights.astype(np.int64), sum(rules.yard)
-    inputs = np.sort(whole[FIRST_INPUT:].reshape(rules.seats, 256, UNITS), axis=1)
+    inputs = np.sort(whole[FIRST_INPUT:].reshape(rules.seats, -1, UNITS), axis=1)
     highest = whole[BIASES] + inputs[:, -army:].clip(min=0).sum(axis=(0, 1))
     lowest = whole[BIASES] + inputs[:, :army].clip(max=0).sum(axis=(0, 1))
     if highest.max() >= 1 << 15 or lowest.min() < -(1 << 15):

@@ -68,7 +68,7 @@ def _decoded(data: bytes) -> tuple[str, str | None]:
     return "".join(lines), f"{which} not UTF-8, so Windows-1252 is a guess: {quoted(lines[guessed[0] - 1].strip())}"
 
 
-def read_text(path: Path | str, most_bytes: int = MAX_FILE_BYTES) -> str:
+def read_bytes(path: Path | str, most_bytes: int) -> bytes:
     with located(str(path)):
         try:
             with Path(path).open("rb") as file:
@@ -77,6 +77,12 @@ def read_text(path: Path | str, most_bytes: int = MAX_FILE_BYTES) -> str:
             raise HalmaError(f"cannot read it: {cause(error)}") from None
         if len(data) > most_bytes:
             raise HalmaError(f"the file is larger than the limit of {most_bytes:,} bytes")
+        return data
+
+
+def read_text(path: Path | str, most_bytes: int = MAX_FILE_BYTES) -> str:
+    data = read_bytes(path, most_bytes)
+    with located(str(path)):
         return decode(data, lambda guess: warn(f"{path}: {guess}"))
 
 

@@ -14,7 +14,7 @@ from halma.formats.files import is_file, read_text, tidy, without_fences
 from halma.rules import options
 from halma.rules.cells import FALLING, RISING, cell_name
 from halma.rules.puzzle import FAMILIES, Puzzle
-from halma.rules.puzzle_names import is_common_word, is_puzzle_name, named_puzzle
+from halma.rules.puzzle_names import NO_LONG_HOPS, is_common_word, is_puzzle_name, named_puzzle
 from halma.rules.puzzle_text import VERSION, puzzle_keys
 
 MAX_PUZZLE_BYTES = 64 << 10
@@ -90,7 +90,7 @@ def puzzle_from_keys(given: Mapping[str, Any], on_doubt: Callable[[str], None] =
         raise NotationError(f"the puzzle has format {quoted(version)}, and this release reads {VERSION}")
     for key in keys:
         if key not in _KEYS:
-            raise options.unknown("key", key, _KEYS)
+            raise NotationError(NO_LONG_HOPS) if key == "hops" else options.unknown("key", key, _KEYS)
     for key in ("family", "start"):
         if key not in keys:
             raise NotationError(f"the key {key} is missing")

@@ -9,9 +9,10 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from halma.kernel.jit import inlined
+from halma.kernel.jit import Array, inlined
 
 
 def _unary(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
@@ -36,6 +37,15 @@ drop_lowest = _unary(lambda builder, word: builder.and_(word, builder.sub(word, 
 shift_down = _binary(lambda builder, word, count: builder.lshr(word, count))
 wrapping_add = _binary(lambda builder, left, right: builder.add(left, right))
 wrapping_mul = _binary(lambda builder, left, right: builder.mul(left, right))
+
+
+def stack_array(length: int) -> Callable[[], Array]:
+    """A function that gives room for `length` words on its caller's stack, like a local array in C."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, ir.IntType(64), size=length)
+
+    return cast(Callable[[], Array], intrinsic(lambda context: (types.CPointer(types.int64)(), lower)))
 
 
 @inlined

@@ -3,6 +3,8 @@
 A hop keeps the parity of file and rank, so the cells fall into four classes, each an 8×8 word. A
 chain stays in one word and never passes over its own class, which makes it a flood fill. A *slot*
 is the kernel's number for a cell: `64 * class + bit`.
+
+The star is wider than eight cells of a class, but where one of its rows runs over into the next, that has no cells.
 """
 
 from collections.abc import Iterable
@@ -13,7 +15,7 @@ import numpy as np
 
 from halma.kernel.bits import shift_down
 from halma.kernel.jit import Array, Struct, inlined
-from halma.rules.cells import Cell, Cells, Directions, coordinates, neighbours, vectors
+from halma.rules.cells import MAX_SIZE, Cell, Cells, Directions, coordinates, neighbours, square, towards, vectors
 
 Words: TypeAlias = tuple[int, int, int, int]
 
@@ -22,32 +24,40 @@ BOARD = np.dtype(
         ("cells", "i8", 4),  # the cells that exist
         ("falling", "i8"),  # all ones if hops may follow the diagonal a1-b2
         ("rising", "i8"),  # likewise for b1-a2
+        ("hops", "i8", (4, 4)),  # by class and axis, the cells from which a hop along it stays on the board
         ("steps", "i8", (256, 4)),  # where a step from each slot can end
     ],
     align=True,
 )
+# East, south, south-west and south-east; and the bits by which a hop along each moves on in its word.
+AXES, STRIDES = ((1, 0), (0, 1), (-1, 1), (1, 1)), (1, 8, 7, 9)
 _CACHE_LINE = 64
-_NOT_LAST_COLUMN = 0x7F7F7F7F7F7F7F7F
-_NOT_FIRST_COLUMN = ~0x0101010101010101
-_NOT_LAST_ROW = 0x00FFFFFFFFFFFFFF
 
 
-def slot_of(cell: Cell) -> int:
-    file, rank = coordinates(cell)
-    return 64 * (file % 2 + 2 * (rank % 2)) + 8 * (rank // 2) + file // 2
+class Slots:
+    """The slots of a board's cells. `of` has the slot of each cell, and `cell` the cell of each slot."""
+
+    def __init__(self, board: Cells) -> None:
+        places = {cell: coordinates(cell) for cell in board}
+        bits = {cell: 8 * (rank // 2) + file // 2 for cell, (file, rank) in places.items()}
+        overhang = max(max(bits.values()) - 63, 0)  # the star's last tip, for which its empty first corner makes room
+        self.of = {cell: 64 * (x % 2 + 2 * (y % 2)) + bits[cell] - overhang for cell, (x, y) in places.items()}
+        self.cell = {slot: cell for cell, slot in self.of.items()}
+
+    def to_words(self, cells: Iterable[Cell]) -> Array:
+        bits = sum(1 << self.of[cell] for cell in cells)
+        return np.frombuffer(bits.to_bytes(32, "little"), "<i8").astype(np.int64)
+
+    def to_cells(self, words: Array) -> Cells:
+        slots = np.flatnonzero(np.unpackbits(words.astype("<i8").view(np.uint8), bitorder="little"))
+        return frozenset(self.cell[slot] for slot in slots.tolist())
 
 
-CELL_OF_SLOT = tuple(sorted(range(256), key=slot_of))
+slots_for = lru_cache(maxsize=32)(Slots)
 
-
-def to_words(cells: Iterable[Cell]) -> Array:
-    bits = sum(1 << slot_of(cell) for cell in cells)
-    return np.frombuffer(bits.to_bytes(32, "little"), "<i8").astype(np.int64)
-
-
-def to_cells(words: Array) -> Cells:
-    slots = np.flatnonzero(np.unpackbits(words.astype("<i8").view(np.uint8), bitorder="little"))
-    return frozenset(CELL_OF_SLOT[slot] for slot in slots)
+# Every board within the largest square, and so every puzzle, has that square's slots.
+_SQUARE = Slots(square(MAX_SIZE))
+slot_of, to_words, to_cells, CELL_OF_SLOT = _SQUARE.of.__getitem__, _SQUARE.to_words, _SQUARE.to_cells, _SQUARE.cell
 
 
 def new_struct(layout: np.dtype[np.void]) -> Struct:
@@ -58,11 +68,14 @@ def new_struct(layout: np.dtype[np.void]) -> Struct:
 
 @lru_cache(maxsize=32)
 def make_board(cells: Cells, dirs: int | Directions, steps: bool = True) -> Struct:
-    board = new_struct(BOARD)
-    board["cells"] = to_words(cells)
+    board, slots = new_struct(BOARD), slots_for(cells)
+    board["cells"] = slots.to_words(cells)
     board["falling"], board["rising"] = -((1, 1) in vectors(dirs)), -((1, -1) in vectors(dirs))
+    for axis, way in enumerate(AXES):
+        if way in vectors(dirs):
+            board["hops"][:, axis] = slots.to_words(cell for cell in cells if towards(cell, way, 2) in cells)
     for cell in cells if steps else ():
-        board["steps"][slot_of(cell)] = to_words(neighbours(cell, cells, dirs))
+        board["steps"][slots.of[cell]] = slots.to_words(neighbours(cell, cells, dirs))
     return board
 
 
@@ -70,12 +83,12 @@ def make_board(cells: Cells, dirs: int | Directions, steps: bool = True) -> Stru
 def bridges(board: Struct, taken: Array, parity: int) -> Words:
     """The cells of a class that have a counter to hop over: east, south, south-east and south-west."""
     across, down = parity & 1, 8 * (parity >> 1)
-    diagonal = shift_down(taken[parity ^ 3], down) & _NOT_LAST_ROW
+    diagonal = shift_down(taken[parity ^ 3], down)
     return (
-        shift_down(taken[parity ^ 1], across) & _NOT_LAST_COLUMN,
-        shift_down(taken[parity ^ 2], down) & _NOT_LAST_ROW,
-        shift_down(diagonal, across) & _NOT_LAST_COLUMN & board.falling,
-        (diagonal << (1 - across)) & _NOT_FIRST_COLUMN & board.rising,
+        shift_down(taken[parity ^ 1], across) & board.hops[parity, 0],
+        shift_down(taken[parity ^ 2], down) & board.hops[parity, 1],
+        shift_down(diagonal, across) & board.hops[parity, 3],
+        (diagonal << (1 - across)) & board.hops[parity, 2],
     )
 
 

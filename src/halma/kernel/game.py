@@ -9,20 +9,9 @@ from functools import lru_cache
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, popcount
-from halma.kernel.board import (
-    CELL_OF_SLOT,
-    bridges,
-    chain_ends,
-    flip,
-    holds,
-    make_board,
-    move_ends,
-    new_struct,
-    slot_of,
-    to_cells,
-    to_words,
-)
+from halma.kernel.board import bridges, chain_ends, flip, holds, make_board, move_ends, new_struct, slots_for
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
+from halma.kernel.long_hops import LINES, fill_lines, fill_words, long_chain_ends, new_words
 from halma.rules.move import PASS as RULES_PASS
 from halma.rules.move import Move
 from halma.rules.position import Position
@@ -40,15 +29,16 @@ GAME = np.dtype(
     [
         # With the board's fields, a game serves wherever a board does.
         ("cells", "i8", 4),
-        ("falling", "i8"),
-        ("rising", "i8"),
         ("seats", "i8"),
+        ("hops", "i8", (4, 4)),
         ("steps", "i8", (256, 4)),
+        ("long_hops", "i8"),
+        ("lines", LINES),  # for long hops
         ("order", "i8", (MAX_SEATS, MAX_SEATS)),  # the seat that moves so many plies after each
         ("plies_between", "i8", (MAX_SEATS, MAX_SEATS)),  # from one seat's ply to another's next
         ("side", "i8", MAX_SEATS),  # the seats of each seat's side, as bits
         ("partner", "i8", MAX_SEATS),  # -1 for none
-        ("drops_out", "i8"),  # whether a late seat leaves the board, as with more than two sides
+        ("drops_out", "i8"),  # whether a late side leaves the board, as with more than two sides
         ("home", "i8", (MAX_SEATS, 4)),
         ("target", "i8", (MAX_SEATS, 4)),
         ("foreign", "i8", (MAX_SEATS, 4)),  # every yard but the target
@@ -67,10 +57,11 @@ STATE = np.dtype([("armies", "i8", (MAX_SEATS, 4)), ("taken", "i8", 4), ("seat",
 
 @lru_cache(maxsize=32)
 def make_game(rules: Rules) -> Struct:
-    game, board = new_struct(GAME), make_board(rules.board, rules.dirs)
-    for name in board.dtype.names:
+    game, board, slots = new_struct(GAME), make_board(rules.board, rules.dirs), slots_for(rules.board)
+    for name in ("cells", "hops", "steps"):
         game[name] = board[name]
-    for name in ("seats", "equalise", "course_limits"):
+    fill_lines(game["lines"], rules.board, rules.dirs, slots)
+    for name in ("seats", "long_hops", "equalise", "course_limits"):
         game[name] = getattr(rules, name)
     game["drops_out"] = len(rules.sides) > 2
     game["deadline"], game["limit"] = rules.deadline or NEVER, rules.limit or NEVER
@@ -81,34 +72,36 @@ def make_game(rules: Rules) -> Struct:
         partner = rules.partner_of(seat)
         game["partner"][seat] = -1 if partner is None else partner
         game["side"][seat] = sum(1 << member for member in rules.side_of(seat))
-        game["home"][seat] = to_words(rules.homes[seat])
-        game["target"][seat] = to_words(rules.targets[seat])
-        game["foreign"][seat] = to_words(rules.yards - rules.targets[seat])
+        game["home"][seat] = slots.to_words(rules.homes[seat])
+        game["target"][seat] = slots.to_words(rules.targets[seat])
+        game["foreign"][seat] = slots.to_words(rules.yards - rules.targets[seat])
         for cell, place in view.place.items():
-            game["file"][seat, slot_of(cell)], game["rank"][seat, slot_of(cell)] = place
+            game["file"][seat, slots.of[cell]], game["rank"][seat, slots.of[cell]] = place
     return game
 
 
 def to_state(position: Position) -> Struct:
-    state = new_struct(STATE)
-    state["armies"][: position.rules.seats] = [to_words(army) for army in position.armies]
+    state, slots = new_struct(STATE), slots_for(position.rules.board)
+    state["armies"][: position.rules.seats] = [slots.to_words(army) for army in position.armies]
     state["taken"] = np.bitwise_or.reduce(state["armies"])
     state["seat"], state["turn"] = position.seat, position.turn
     return state
 
 
 def to_position(rules: Rules, state: Struct, *, follows_a_ply: bool = False) -> Position:
-    armies = tuple(to_cells(words) for words in state["armies"][: rules.seats])
+    armies = tuple(map(slots_for(rules.board).to_cells, state["armies"][: rules.seats]))
     return Position(rules, armies, int(state["seat"]), int(state["turn"]), follows_a_ply)
 
 
-def encode_move(move: Move) -> int:
-    return PASS if move.is_pass else 256 * slot_of(move.start) + slot_of(move.end)
+def encode_move(rules: Rules, move: Move) -> int:
+    slot = slots_for(rules.board).of
+    return PASS if move.is_pass else 256 * slot[move.start] + slot[move.end]
 
 
-def decode_move(code: int) -> Move:
+def decode_move(rules: Rules, code: int) -> Move:
     """The move by its two ends. `Position.check` finds its route."""
-    return RULES_PASS if code == PASS else Move((CELL_OF_SLOT[code >> 8], CELL_OF_SLOT[code & 255]))
+    cell = slots_for(rules.board).cell
+    return RULES_PASS if code == PASS else Move((cell[code >> 8], cell[code & 255]))
 
 
 @inlined
@@ -138,24 +131,54 @@ def waits_for_partner(game: Struct, state: Struct, seat: int) -> bool:
     return bool(game.partner[seat] >= 0) and all_in(game, state, seat)
 
 
-@helper
-def list_moves(game: Struct, state: Struct, seat: int, moves: Array) -> int:
-    """Write the moves of `seat`, or else the pass, and return their number."""
+@inlined
+def _write_moves(game: Struct, state: Struct, start: int, chained: int, moves: Array, count: int) -> int:
+    """Add the moves of the counter on `start`, given the ends of its chains, to the `count` that are there."""
+    for word in range(4):
+        ends = move_ends(game, state.taken, start, chained, word)
+        while ends:
+            moves[count] = 256 * start + 64 * word + lowest(ends)
+            count += 1
+            ends = drop_lowest(ends)
+    return count
+
+
+@inlined
+def _list_with_short_hops(game: Struct, state: Struct, seat: int, moves: Array) -> int:
     count = 0
-    for parity in range(0 if waits_for_partner(game, state, seat) else 4):
+    for parity in range(4):
         spans = bridges(game, state.taken, parity)
         empty = game.cells[parity] & ~state.taken[parity]
         counters = state.armies[seat, parity]
         while counters:
             start = 64 * parity + lowest(counters)
-            chained = chain_ends(1 << (start & 63), spans, empty)
-            for word in range(4):
-                ends = move_ends(game, state.taken, start, chained, word)
-                while ends:
-                    moves[count] = 256 * start + 64 * word + lowest(ends)
-                    count += 1
-                    ends = drop_lowest(ends)
+            count = _write_moves(game, state, start, chain_ends(1 << (start & 63), spans, empty), moves, count)
             counters = drop_lowest(counters)
+    return count
+
+
+@helper
+def _list_with_long_hops(game: Struct, state: Struct, seat: int, moves: Array) -> int:
+    count, words = 0, new_words()
+    fill_words(game.lines, state.taken, words)
+    for parity in range(4):
+        counters = state.armies[seat, parity]
+        while counters:
+            start = 64 * parity + lowest(counters)
+            count = _write_moves(game, state, start, long_chain_ends(game.lines, words, start), moves, count)
+            counters = drop_lowest(counters)
+    return count
+
+
+@helper
+def list_moves(game: Struct, state: Struct, seat: int, moves: Array) -> int:
+    """Write the moves of `seat`, or else the pass, and return their number."""
+    if waits_for_partner(game, state, seat):
+        count = 0
+    elif game.long_hops:
+        count = _list_with_long_hops(game, state, seat, moves)
+    else:
+        count = _list_with_short_hops(game, state, seat, moves)
     if game.course_limits:
         count = _keep_course_moves(game, seat, moves, count)
     if count == 0:
@@ -248,12 +271,12 @@ def _hand_on(game: Struct, state: Struct) -> None:
 
 @inlined
 def _drop_out(game: Struct, state: Struct, seat: int) -> int:
-    """Take a late seat off the board, and return the seats that are left, as bits."""
-    for parity in range(4):
-        state.taken[parity] ^= state.armies[seat, parity]
-        state.armies[seat, parity] = 0
+    """Take a late seat's side off the board, and return the seats that are left, as bits."""
     left = 0
     for other in range(game.seats):
+        for parity in range(4 if game.side[seat] >> other & 1 else 0):
+            state.taken[parity] ^= state.armies[other, parity]
+            state.armies[other, parity] = 0
         left |= (not is_out(state, other)) << other
     return left
 
@@ -275,7 +298,7 @@ def play(game: Struct, state: Struct, move: int) -> int:
             return int(game.side[other])
     if turn >= game.deadline and overlap(state, seat, game.foreign, seat):
         left = _drop_out(game, state, seat) if game.drops_out else (1 << game.seats) - 1 - game.side[seat]
-        if not (game.drops_out and drop_lowest(left)):
+        if left == game.side[lowest(left)]:
             return int(left)
     return DRAWN if state.turn > game.limit else OPEN
 

@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, popcount
-from halma.kernel.board import bridges, chain_ends
+from halma.kernel.board import bridges, chain_ends, hop_once
 from halma.kernel.game import (
     MAX_MOVES,
     is_out,
@@ -16,26 +16,55 @@ from halma.kernel.game import (
     toggle,
     waits_for_partner,
 )
-from halma.kernel.jit import Array, Struct, inlined, kernel
+from halma.kernel.jit import Array, Struct, helper, inlined, kernel
+from halma.kernel.long_hops import fill_words, long_chain_ends, new_words
 from halma.kernel.threads import interruptibly
 from halma.rules.position import Position
 
 
 @inlined
-def _count_moves(game: Struct, state: Struct, seat: int) -> int:
-    """The number of a seat's moves, without listing them (bulk counting)."""
+def _count_steps(game: Struct, state: Struct, seat: int) -> int:
+    count = 0
+    for parity in range(4):
+        counters = state.armies[seat, parity]
+        while counters:
+            steps = game.steps[64 * parity + (lowest(counters) & 63)]
+            for other in range(1, 4):
+                count += popcount(steps[parity ^ other] & ~state.taken[parity ^ other])
+            counters = drop_lowest(counters)
+    return count
+
+
+@inlined
+def _count_chains(game: Struct, state: Struct, seat: int) -> int:
     count = 0
     for parity in range(4):
         spans = bridges(game, state.taken, parity)
         empty = game.cells[parity] & ~state.taken[parity]
+        hoppers = state.armies[seat, parity] & hop_once(empty, spans)
+        while hoppers:
+            count += popcount(chain_ends(1 << (lowest(hoppers) & 63), spans, empty))
+            hoppers = drop_lowest(hoppers)
+    return count
+
+
+@helper
+def _count_long_chains(game: Struct, state: Struct, seat: int) -> int:
+    count, words = 0, new_words()
+    fill_words(game.lines, state.taken, words)
+    for parity in range(4):
         counters = state.armies[seat, parity]
         while counters:
-            bit = lowest(counters) & 63
-            count += popcount(chain_ends(1 << bit, spans, empty))
-            for word in range(4):
-                count += popcount(game.steps[64 * parity + bit, word] & ~state.taken[word])
+            count += popcount(long_chain_ends(game.lines, words, 64 * parity + (lowest(counters) & 63)))
             counters = drop_lowest(counters)
-    return max(count, 1)
+    return count
+
+
+@inlined
+def _count_moves(game: Struct, state: Struct, seat: int) -> int:
+    """The number of a seat's moves, without listing them (bulk counting)."""
+    chains = _count_long_chains(game, state, seat) if game.long_hops else _count_chains(game, state, seat)
+    return max(chains + _count_steps(game, state, seat), 1)
 
 
 @inlined

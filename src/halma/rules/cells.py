@@ -1,4 +1,7 @@
-"""Cells, directions and yards. A cell is `16 * rank + file`, both from 0, on a board of any size."""
+"""Cells, directions and yards. A cell is `16 * rank + file`, both from 0, on a board of any size.
+
+Two tips of the star lie beyond the largest square. `e17` follows the rule, and `q5` has a number of its own.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,8 +14,10 @@ Cell: TypeAlias = int
 Cells: TypeAlias = frozenset[Cell]
 Directions: TypeAlias = tuple[tuple[int, int], ...]
 
-MAX_SIZE = 16
-FILES = "abcdefghijklmnop"
+MAX_SIZE, STAR_SIZE = 16, 17
+FILES = "abcdefghijklmnopq"
+# By the rule, a cell of the file q would have the number of one in the next rank. So that file comes after all ranks.
+_FILE_Q = MAX_SIZE * STAR_SIZE
 
 # The first 4, 6 or 8 of these are the directions of `dirs=4`, `dirs=6` and `dirs=8`.
 DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1), (1, 1), (-1, -1))
@@ -22,12 +27,12 @@ DIAGONALS = {RISING: DIRECTIONS[4:6], FALLING: DIRECTIONS[6:]}
 
 
 def cell_at(file: int, rank: int) -> Cell:
-    return MAX_SIZE * rank + file
+    return MAX_SIZE * rank + file if file < MAX_SIZE else _FILE_Q + rank
 
 
 def coordinates(cell: Cell) -> tuple[int, int]:
     """The file and rank of a cell, from 0."""
-    return cell % MAX_SIZE, cell // MAX_SIZE
+    return (cell % MAX_SIZE, cell // MAX_SIZE) if cell < _FILE_Q else (MAX_SIZE, cell - _FILE_Q)
 
 
 def cell_name(cell: Cell) -> str:
@@ -38,17 +43,16 @@ def cell_name(cell: Cell) -> str:
 
 def parse_cell(name: str) -> Cell:
     """The cell of a name such as `c1`."""
-    match = re.fullmatch(r"([a-p])(1[0-6]|[1-9])", name.lower())
-    if not match:
-        raise NotationError(f"{quoted(name)} is not a cell; cells run from a1 to p16")
-    return cell_at(FILES.index(match[1]), int(match[2]) - 1)
+    if not re.fullmatch(r"[a-p](1[0-6]|[1-9])|q5|e17", tidy := name.lower()):
+        raise NotationError(f"{quoted(name)} is not a cell; cells run from a1 to p16, and the star has q5 and e17")
+    return cell_at(FILES.index(tidy[0]), int(tidy[1:]) - 1)
 
 
 def towards(cell: Cell, direction: tuple[int, int], distance: int = 1) -> Cell | None:
     """The cell `distance` away, or None beyond the largest board."""
     file, rank = coordinates(cell)
     file, rank = file + distance * direction[0], rank + distance * direction[1]
-    return cell_at(file, rank) if 0 <= file < MAX_SIZE and 0 <= rank < MAX_SIZE else None
+    return cell_at(file, rank) if 0 <= file < STAR_SIZE and 0 <= rank < STAR_SIZE else None
 
 
 def vectors(dirs: int | Directions) -> Directions:
@@ -71,6 +75,12 @@ def hops(cell: Cell, board: Cells, dirs: int | Directions) -> Iterator[tuple[Cel
     for over, landing in rays(cell, dirs):
         if landing is not None and landing in board and over in board:
             yield over, landing
+
+
+def line(cell: Cell, board: Cells, direction: tuple[int, int]) -> tuple[Cell, ...]:
+    """The cells that follow `cell` in one direction, up to the board's edge."""
+    following = towards(cell, direction)
+    return (following, *line(following, board, direction)) if following is not None and following in board else ()
 
 
 @cache

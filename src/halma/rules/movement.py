@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from halma.errors import IllegalMoveError
-from halma.rules.cells import Cell, Cells, Directions, cell_name, hops, neighbours
+from halma.rules.cells import Cell, Cells, Directions, cell_name, hops, line, neighbours, vectors
 from halma.rules.move import Route
 
 
@@ -19,13 +19,14 @@ class Terrain:
     dirs: int | Directions
     taken: Cells
     steps: bool = True
+    long_hops: bool = False
 
     def routes(self, start: Cell) -> dict[Cell, Route]:
         """A shortest route to each cell that the counter on `start` can reach."""
         found: dict[Cell, Route] = {start: (start,)}
         queue, taken, hops_from = [start], self.taken, _hop_table(self.board, self.dirs)
         for cell in queue:
-            for over, landing in hops_from[cell]:
+            for over, landing in self._long_hops(cell, start) if self.long_hops else hops_from[cell]:
                 if over in taken and landing not in taken and landing not in found:
                     found[landing] = (*found[cell], landing)
                     queue.append(landing)
@@ -58,6 +59,8 @@ class Terrain:
             raise IllegalMoveError(f"{cell_name(end)} is taken")
         if shortest := self.routes(start).get(end):
             return shortest
+        if self.long_hops and len(passed := self._passed(start, end)) > 1 and passed[len(passed) // 2] in self.taken:
+            self._check_chain(route, capture=False)  # a long hop was meant, and this names what stops it
         means = "step or chain of hops" if self.steps else "chain of hops"
         raise IllegalMoveError(f"no {means} reaches {cell_name(end)} from {cell_name(start)}")
 
@@ -73,6 +76,21 @@ class Terrain:
     def _steps(self, start: Cell) -> list[Cell]:
         return _step_table(self.board, self.dirs)[start] if self.steps else []
 
+    def _long_hops(self, cell: Cell, lifted: Cell) -> Iterator[tuple[Cell, Cell]]:
+        """The counter passed over and the landing of each long hop from `cell`, with no counter on `lifted`."""
+        for cells in _line_table(self.board, self.dirs)[cell]:
+            counters = [index for index, each in enumerate(cells) if each in self.taken and each != lifted]
+            landing = 2 * counters[0] + 1 if counters else len(cells)
+            if landing < (counters[1] if len(counters) > 1 else len(cells)):
+                yield cells[counters[0]], cells[landing]
+
+    def _passed(self, here: Cell, there: Cell) -> tuple[Cell, ...]:
+        """The cells that a hop between two cells passes over; none if no hop could join them."""
+        for cells in _line_table(self.board, self.dirs)[here]:
+            if there in (cells[1::2] if self.long_hops else cells[1:2]):
+                return cells[: cells.index(there)]
+        return ()
+
     def _check_start(self, route: Route) -> None:
         if len(route) < 2:
             raise IllegalMoveError("a move needs a start and an end")
@@ -86,18 +104,22 @@ class Terrain:
         others = self.taken - {route[0]}
         for here, there in pairwise(route):
             leg = f"{cell_name(here)}-{cell_name(there)}"
-            passed = {landing: over for over, landing in hops(here, self.board, self.dirs)}
             if there in neighbours(here, self.board, self.dirs):
                 why = "a step does not mix with hops or other steps" if self.steps else "only hops are allowed"
                 raise IllegalMoveError(f"{leg} is a step, and {why}")
-            if there not in passed:
+            if not (passed := self._passed(here, there)):
                 raise IllegalMoveError(f"{leg} is not a hop")
-            if passed[there] not in others:
-                raise IllegalMoveError(f"{leg} has no counter on {cell_name(passed[there])} to hop over")
+            if (over := passed[len(passed) // 2]) not in others:
+                raise IllegalMoveError(f"{leg} has no counter on {cell_name(over)} to hop over")
+            for cell in passed:
+                if cell != over and cell in others:
+                    raise IllegalMoveError(
+                        f"{leg} would hop over {cell_name(over)}, but {cell_name(cell)} is in the way"
+                    )
             if there in others:
                 raise IllegalMoveError(f"{cell_name(there)} is taken")
             if capture:
-                others -= {passed[there]}
+                others -= {over}
         return self.taken - others - {route[0]}
 
 
@@ -109,3 +131,8 @@ def _step_table(board: Cells, dirs: int | Directions) -> dict[Cell, list[Cell]]:
 @lru_cache(maxsize=64)
 def _hop_table(board: Cells, dirs: int | Directions) -> dict[Cell, list[tuple[Cell, Cell]]]:
     return {cell: list(hops(cell, board, dirs)) for cell in board}
+
+
+@lru_cache(maxsize=64)
+def _line_table(board: Cells, dirs: int | Directions) -> dict[Cell, list[tuple[Cell, ...]]]:
+    return {cell: [line(cell, board, direction) for direction in vectors(dirs)] for cell in board}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from halma.errors import HalmaError, IllegalMoveError, located
+from halma.errors import HalmaError, IllegalMoveError, NotationError, located
 from halma.rules import course, position_text
-from halma.rules.cells import Cell, Cells, cell_name
+from halma.rules.cells import MAX_SIZE, Cell, Cells, cell_name, square
 from halma.rules.move import PASS, Move
 from halma.rules.movement import Terrain
 from halma.rules.picture import Pictured
@@ -72,6 +72,10 @@ class Position(Pictured):
                 raise HalmaError(f"{letter} has {len(army)} counters, but a yard holds {sum(rules.yard)}")
             if not army and (len(rules.sides) == 2 or letter == self.mover):
                 raise HalmaError(f"{letter} has no counter")
+        for side in rules.sides:
+            if bool(self.armies[side[0]]) != bool(self.armies[side[-1]]):
+                letters = " and ".join(rules.letters[seat] for seat in side)
+                raise HalmaError(f"of the partners {letters} only one has counters, but partners go out together")
 
     @staticmethod
     def start(rules: Rules | str = "halma") -> Position:
@@ -136,7 +140,11 @@ class Position(Pictured):
 
     def check(self, move: Move | str) -> Move:
         """The legal move that `move` names, with a shortest route, or an error that says why it is none."""
-        move = Move.parse(move) if isinstance(move, str) else move
+        if isinstance(move, str):
+            move = Move.parse(move)
+            for cell in () if self.rules.star else move.route:
+                if cell not in square(MAX_SIZE):
+                    raise NotationError(f"{cell_name(cell)} is a cell of the star only")
         with located(f"{move} is illegal" if len(move.route) < 20 else "the move is illegal"):
             return self._checked(move)
 
@@ -146,7 +154,7 @@ class Position(Pictured):
 
     @property
     def _terrain(self) -> Terrain:
-        return Terrain(self.rules.board, self.rules.dirs, self.taken)
+        return Terrain(self.rules.board, self.rules.dirs, self.taken, long_hops=self.rules.long_hops)
 
     @property
     def _waits_for_partner(self) -> bool:
@@ -185,8 +193,9 @@ class Position(Pictured):
         if not move.is_pass:
             armies[self.seat] = armies[self.seat] - {move.start} | {move.end}
         after = self._handed_on(armies)
-        if len(self.rules.sides) == 4 and after._is_late(self.seat, self.turn) and not after._first_arrived():
-            armies[self.seat] = frozenset()
+        if len(self.rules.sides) > 2 and after._is_late(self.seat, self.turn) and not after._first_arrived():
+            for seat in self.rules.side_of(self.seat):
+                armies[seat] = frozenset()
             return self._handed_on(armies)
         if self.rules.equalise and self.seat == 1 and self.arrived(0):
             return replace(after, _a_has_arrived=True)
@@ -216,8 +225,8 @@ class Position(Pictured):
             return Outcome((), "equalised", self._any_outside((0, 1))) if self.arrived(1) else self._win((0,), "yard")
         if side := self._first_arrived():
             return self._win(side, "yard")
-        if last == self.seat:
-            return self._win((last,), "deadline")
+        if len(left := [side for side in rules.sides if self.armies[side[0]]]) == 1:
+            return self._win(left[0], "deadline")
         if len(rules.sides) == 2 and self._is_late(last, self.turn - (last > self.seat)):
             return self._win(next(side for side in rules.sides if last not in side), "deadline")
         if rules.limit is not None and self.turn > rules.limit:

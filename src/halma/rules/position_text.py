@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from halma.errors import NotationError, quoted
-from halma.rules.cells import MAX_SIZE, Cell, Cells, cell_at
+from halma.rules.cells import Cell, Cells
 from halma.rules.options import whole_number
 from halma.rules.ruleset import MAX_TURN, Rules
 
@@ -12,11 +12,8 @@ MAX_POSITION_TEXT = 4096
 
 
 def write(rules: Rules, armies: Sequence[Cells], seat: int, turn: int) -> str:
-    marks = ["."] * MAX_SIZE**2
-    for letter, army in zip(rules.letters, armies, strict=True):
-        for cell in army:
-            marks[cell] = letter
-    board = "/".join("".join(marks[cell_at(0, rank) : cell_at(rules.size, rank)]) for rank in range(rules.size))
+    marks = {cell: letter for letter, army in zip(rules.letters, armies, strict=True) for cell in army}
+    board = "/".join("".join([marks.get(cell, ".") for cell in rank]) for rank in rules.geometry.ranks)
     packed = re.sub(r"\.+", lambda run: str(len(run[0])), board)
     return f"{packed} {rules.letters[seat]} {turn}"
 
@@ -41,10 +38,10 @@ def read(rules: Rules, text: str) -> tuple[tuple[Cells, ...], int, int]:
 
 
 def _read_rank(rules: Rules, rank: int, row: str) -> list[tuple[Cell, str]]:
-    counters, file = [], 0
+    cells, counters, file = rules.geometry.ranks[rank], [], 0
     for token in re.findall(r"[0-9]+|.", row):
         if token in set(rules.letters):
-            counters.append((cell_at(file, rank), token))
+            counters.append((file, token))
             file += 1
         elif token == ".":
             file += 1
@@ -52,6 +49,7 @@ def _read_rank(rules: Rules, rank: int, row: str) -> list[tuple[Cell, str]]:
             file += whole_number(f"a run of empty cells in rank {rank + 1}", token, 1, rules.size)
         else:
             raise NotationError(f"rank {rank + 1} holds {quoted(token)}, which is no seat of the rules {rules}")
-    if file != rules.size:
-        raise NotationError(f"rank {rank + 1} has {file} cells, not {rules.size}")
-    return counters
+    if file != len(cells):
+        why = "; on the star a rank lists only the cells that exist" * rules.star
+        raise NotationError(f"rank {rank + 1} has {file} cells, not {len(cells)}{why}")
+    return [(cells[index], letter) for index, letter in counters]

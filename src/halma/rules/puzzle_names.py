@@ -7,8 +7,10 @@ from halma.errors import HalmaError, NotationError, located, quoted
 from halma.rules import boards, options
 from halma.rules.cells import FALLING, MAX_SIZE, RISING, Cell, Cells, cell_at, cell_name, corner, parse_cell, square
 from halma.rules.puzzle import Puzzle
+from halma.rules.ruleset import PRESETS
 
 OPTIONS = ("size", "army", "dirs", "diagonal", "steps", "vacant", "last", "row")
+NO_LONG_HOPS = "hops is an option of games: a puzzle has no long hops"
 _SOLDIERS_ROWS = 7
 
 Values = dict[str, str]
@@ -106,6 +108,7 @@ def is_common_word(text: str) -> bool:
 
 def named_puzzle(name: str) -> Puzzle:
     with located(f"puzzle {quoted(name)}"):
+        _refuse_game_forms(name)
         word, given = options.split_name(name, OPTIONS)
         if word not in _PRESETS:
             raise options.unknown("puzzle", word, NAMES)
@@ -120,6 +123,15 @@ def named_puzzle(name: str) -> Puzzle:
         board, start, goal, free = preset.lay_out(values)
         label = ",".join([word, *(f"{key}={value}" for key, value in given.items())])
         return Puzzle(preset.family, *boards.extent(board), board, start, goal, dirs, steps, label, diagonal, free)
+
+
+def _refuse_game_forms(name: str) -> None:
+    """Say why a name that has the star or long hops is no puzzle."""
+    word, *given = (part.partition("=")[0].strip() for part in options.normalised(name[: options.MAX_NAME]).split(","))
+    if "hops" in given:
+        raise NotationError(NO_LONG_HOPS)
+    if word in PRESETS and PRESETS[word].star:
+        raise NotationError(f"the star is for games, with --rules {word}; a puzzle's board has at most 16 by 16 cells")
 
 
 def is_built_in(puzzle: Puzzle, name: str) -> bool:

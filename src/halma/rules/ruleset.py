@@ -8,14 +8,18 @@ from typing import Any, Literal, get_args
 
 from halma.errors import HalmaError, NotationError, located, quoted
 from halma.rules import options
-from halma.rules.cells import MAX_SIZE, Cells
-from halma.rules.geometry import Geometry, square_geometry
+from halma.rules.cells import MAX_SIZE, STAR_SIZE, Cells
+from halma.rules.geometry import STAR_YARD, Geometry, square_geometry, star_geometry
 
-SEAT_LETTERS = "ABCD"
+SEAT_LETTERS = "ABCDEF"
 MAX_TURN = 100_000
-OPTIONS = ("size", "yard", "dirs", "full", "deadline", "limit", "classic", "equalise")
+OPTIONS = ("size", "yard", "dirs", "hops", "full", "deadline", "limit", "classic", "equalise")
 
 Full = Literal["one", "most", "no"]
+Hops = Literal["short", "long"]
+
+_SHAPE_OPTIONS, _STAR_SHAPE = ("size", "yard", "dirs"), (STAR_SIZE, STAR_YARD, 6)
+_STAR_IS_FIXED = "the star has one shape, and takes no size, yard or dirs"
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,15 +36,18 @@ class Rules:
     classic: bool = False
     equalise: bool = False
     _full: Full | None = None  # None where `full` has its default, which follows `size` and `classic`
+    hops: Hops = "short"
 
     def __post_init__(self) -> None:
         if self._full == self._default_full:
             object.__setattr__(self, "_full", None)
-        if not 4 <= self.size <= MAX_SIZE or self.dirs not in (4, 6, 8):
+        if self.star and (self.size, self.yard, self.dirs) != _STAR_SHAPE:
+            raise HalmaError(_STAR_IS_FIXED)
+        if not (self.star or 4 <= self.size <= MAX_SIZE) or self.dirs not in (4, 6, 8):
             raise HalmaError(f"size must be from 4 to {MAX_SIZE}, and dirs 4, 6 or 8")
         if max(len(self.yard), *self.yard) > self.size:
             raise HalmaError(f"the yard {_digits(self.yard)} leaves a board of size {self.size}")
-        if len(self.yards) < self.seats * sum(self.yard):
+        if len(frozenset().union(*self.homes)) < self.seats * sum(self.yard):
             raise HalmaError(f"yards of {_digits(self.yard)} overlap on a board of size {self.size}")
         if self.equalise and self.seats != 2:
             raise HalmaError("equalise is for two seats only")
@@ -52,7 +59,7 @@ class Rules:
     def __str__(self) -> str:
         base = _classic(PRESETS[self.preset]) if self.classic else PRESETS[self.preset]
         words = [self.preset]
-        for key in ("size", "yard", "dirs", "deadline", "limit"):
+        for key in (*_SHAPE_OPTIONS, "hops", "deadline", "limit"):
             if (value := getattr(self, key)) != getattr(base, key):
                 words.append(f"{key}={_digits(value) if key == 'yard' else value or 'none'}")
         if self._full:
@@ -91,7 +98,16 @@ class Rules:
 
     @cached_property
     def geometry(self) -> Geometry:
-        return square_geometry(self.size, self.yard, self.corners)
+        return star_geometry(self.seats) if self.star else square_geometry(self.size, self.yard, self.seats)
+
+    @property
+    def star(self) -> bool:
+        """Whether the board is the six-pointed star. Its cells are named on a square of `size` 17."""
+        return self.preset.startswith("star")
+
+    @property
+    def long_hops(self) -> bool:
+        return self.hops == "long"
 
     @property
     def board(self) -> Cells:
@@ -103,12 +119,6 @@ class Rules:
         return self.preset == "csci561"
 
     @cached_property
-    def corners(self) -> tuple[tuple[bool, bool], ...]:
-        """For each seat, whether its home is on the right and whether it is at the bottom."""
-        clockwise = ((False, False), (True, False), (True, True), (False, True))
-        return clockwise if self.seats == 4 else clockwise[::2]
-
-    @cached_property
     def homes(self) -> tuple[Cells, ...]:
         return tuple(view.home for view in self.geometry.views)
 
@@ -118,7 +128,8 @@ class Rules:
 
     @cached_property
     def yards(self) -> Cells:
-        return frozenset().union(*self.homes)
+        """The cells of every home and target."""
+        return frozenset().union(*self.homes, *self.targets)
 
     def seats_from(self, first: int) -> list[int]:
         """Every seat once, in the order of their turns, from `first` on. After the last seat comes seat 0."""
@@ -135,6 +146,10 @@ class Rules:
         return next((other for other in self.side_of(seat) if other != seat), None)
 
 
+def _star(preset: str, *sides: tuple[int, ...]) -> Rules:
+    return Rules(preset, *_STAR_SHAPE, sides, deadline=60)
+
+
 _FOUR_YARD = (4, 4, 3, 2)
 PRESETS = {
     rules.preset: rules
@@ -147,6 +162,12 @@ PRESETS = {
         Rules("halma8", size=8, yard=(4, 3, 2, 1), deadline=30),
         Rules("ugolki", size=8, yard=(4, 4, 4), dirs=4, deadline=40, equalise=True),
         Rules("csci561", deadline=None),
+        _star("star", (0,), (1,)),
+        _star("star3", (0,), (1,), (2,)),
+        _star("star4", (0,), (1,), (2,), (3,)),
+        _star("star6", (0,), (1,), (2,), (3,), (4,), (5,)),
+        _star("star4-partners", (0, 2), (1, 3)),
+        _star("star6-partners", (0, 3), (1, 4), (2, 5)),
     )
 }
 
@@ -167,6 +188,10 @@ def _option_value(key: str, text: str) -> Any:
             return options.row_lengths(key, text)
         case "dirs":
             return options.direction_count(text)
+        case "hops":
+            if text not in get_args(Hops):
+                raise NotationError(f"hops must be short or long, not {quoted(text)}")
+            return text
         case "full":
             if text not in get_args(Full):
                 raise NotationError(f"full must be one, most or no, not {quoted(text)}")
@@ -183,6 +208,8 @@ def _parse(name: str) -> Rules:
         preset, given = options.split_name(name, OPTIONS)
         if preset not in PRESETS:
             raise options.unknown("preset", preset, PRESETS)
+        if PRESETS[preset].star and not given.keys().isdisjoint(_SHAPE_OPTIONS):
+            raise NotationError(_STAR_IS_FIXED)
         values = {key: _option_value(key, text) for key, text in given.items()}
         values["_full"] = values.pop("full", None)
         # An ending that is asked for by name holds even beside `classic`.

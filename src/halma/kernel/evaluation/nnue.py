@@ -2,7 +2,7 @@
 
 It is a hand-written estimate from distance, plus a correction by an efficiently updatable neural network (NNUE) with
 one hidden ReLU layer. Each counter adds a row of weights to the hidden units, whose sums are kept in an accumulator:
-a move takes one row away and adds another. Each seat, as *viewer*, sees the board from its own corner, so one set
+a move takes one row away and adds another. Each seat, as *viewer*, sees the board from its own home, so one set
 of weights serves all. `halma.engine.evaluation` fills in the tables.
 """
 
@@ -19,9 +19,9 @@ CELL_DISTANCE = 16  # one cell, in the unit of `distance`
 NO_ADVANCE = 31  # above every cell's advance; it stands for "no counter"
 
 # The rows of the weights: the outputs, by the plies until the viewer's next move; the units' biases; and then a row
-# for each cell of each army.
-BIASES, FIRST_INPUT = 4, 5
-MAX_ROWS = FIRST_INPUT + MAX_SEATS * 256
+# for each cell of each army, in the order of the viewer's `SeatView`.
+BIASES, FIRST_INPUT = MAX_SEATS, MAX_SEATS + 1
+MAX_ROWS = FIRST_INPUT + 4 * 256  # the star's six armies need fewer
 
 # Rows come first in both structs, where they are aligned with the cache's lines.
 NETWORK = np.dtype(

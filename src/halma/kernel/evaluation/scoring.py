@@ -66,9 +66,9 @@ def _may_end(game: Struct, state: Struct) -> bool:
 
 @helper
 def play_for(game: Struct, objective: Struct, state: Struct, move: int) -> int:
-    """`play`, but the others have also won once the searching seat is out."""
+    """`play`, but the others have also won once the searching side is out."""
     verdict = play(game, state, move)
-    others = (1 << game.seats) - 1 - (1 << objective.seat)
+    others = (1 << game.seats) - 1 - game.side[objective.seat]
     return int(others) if verdict == OPEN and is_out(state, objective.seat) else verdict
 
 

@@ -7,7 +7,7 @@ more than two sides it is paranoid search, in which all the others play against 
 from halma.kernel.bits import scramble
 from halma.kernel.evaluation.nnue import update
 from halma.kernel.evaluation.scoring import DECIDED, MOVE, WIN, best_index, generate_and_score, is_ours, play_for
-from halma.kernel.game import MAX_MOVES, OPEN, copy_state
+from halma.kernel.game import MAX_MOVES, MAX_SEATS, OPEN, copy_state
 from halma.kernel.jit import Array, Struct, inlined, kernel
 from halma.kernel.search.worker import must_stop
 
@@ -23,7 +23,7 @@ _LOWER, _UPPER, _EXACT = 1, 2, 3
 def _key(network: Struct, worker: Struct, state: Struct) -> int:
     """The hash of a position with its turn, on which endings and scores depend."""
     update(network, worker.accumulator, state)
-    return int(worker.accumulator.key ^ scramble(-4 * state.turn - state.seat))
+    return int(worker.accumulator.key ^ scramble(-MAX_SEATS * state.turn - state.seat))
 
 
 @inlined

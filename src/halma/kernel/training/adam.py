@@ -7,7 +7,6 @@ import numpy as np
 from halma.kernel.bits import drop_lowest, lowest, scramble, shift_down, wrapping_add
 from halma.kernel.evaluation.nnue import (
     BIASES,
-    FIRST_INPUT,
     MAX_ROWS,
     ONE_MOVE,
     WEIGHT_ONE,
@@ -35,7 +34,8 @@ LEARNER = np.dtype(
         ("mean_square", *_MATRIX),
         ("units", "f4", UNITS),
         ("inputs", "i8", 256),  # the rows of the sample in hand
-        ("mirrored", "u2", MAX_ROWS),  # each row's image in the long diagonal
+        ("mirrored", "u2", MAX_ROWS),  # each row's image in the line from home to target
+        ("rows", "i8"),  # in use
         ("rate", "f8"),
         ("steps", "i8"),  # taken so far
         ("random", "i8"),
@@ -130,5 +130,5 @@ def adam_step(network: Struct, learner: Struct) -> None:
         _add_gradient(network, learner, learner.buffer[random_below(learner, min(learner.samples, _BUFFER))])
     learner.steps += 1
     rate = learner.rate * math.sqrt(1 - _BETA2**learner.steps) * min(learner.steps / 50, 1)
-    for row in range(FIRST_INPUT + 256 * network.game.seats):
+    for row in range(learner.rows):
         _step_row(network, learner, row, np.float32(rate), np.float32(1 - _WEIGHT_DECAY * rate))
