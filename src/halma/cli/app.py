@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import halma
-from halma.cli import arena, engine, play, process, puzzles, render, rules, serve
+from halma.cli import arena, engine, play, process, puzzles, render, rules, serve, training
 from halma.cli.common import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, note
 from halma.errors import HalmaError, HalmaWarning, InternalError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (serve, play, rules, engine, puzzles, render, arena):
+for module in (serve, play, rules, engine, training, puzzles, render, arena):
     app.registered_commands += module.commands.registered_commands
 
 
