@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from halma.engine.facade import Engine
@@ -33,10 +34,15 @@ class PlyReview:
 
 
 def review(
-    game: Game, *, time: float | None = None, nodes: int | None = None, stop: threading.Event | None = None
+    game: Game,
+    *,
+    time: float | None = None,
+    nodes: int | None = None,
+    stop: threading.Event | None = None,
+    weights: Path | str | None = None,
 ) -> Iterator[PlyReview]:
     """Judge each ply in turn. The limits are for one ply."""
-    engine = Engine(seed=0)
+    engine = Engine(seed=0, weights=weights)
     for ply, (position, move) in enumerate(zip(game.positions, game.moves, strict=False), 1):
         found = engine.best(position, time or (None if nodes else DEFAULT_SECONDS), nodes, also=move, stop=stop)
         if stop and stop.is_set():

@@ -43,9 +43,10 @@ class Slots:
         overhang = max(max(bits.values()) - 63, 0)  # the star's last tip, for which its empty first corner makes room
         self.of = {cell: 64 * (x % 2 + 2 * (y % 2)) + bits[cell] - overhang for cell, (x, y) in places.items()}
         self.cell = {slot: cell for cell, slot in self.of.items()}
+        self.bit = {cell: 1 << slot for cell, slot in self.of.items()}  # in all four words, as one number
 
     def to_words(self, cells: Iterable[Cell]) -> Array:
-        bits = sum(1 << self.of[cell] for cell in cells)
+        bits = sum(self.bit[cell] for cell in cells)
         return np.frombuffer(bits.to_bytes(32, "little"), "<i8").astype(np.int64)
 
     def to_cells(self, words: Array) -> Cells:

@@ -4,6 +4,7 @@
 pass. Sets of cells are four words, as `halma.kernel.board` describes.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -80,12 +81,21 @@ def make_game(rules: Rules) -> Struct:
     return game
 
 
+def to_states(positions: Sequence[Position]) -> Array:
+    """A `STATE` for each of some positions on one board."""
+    states = np.zeros(len(positions), STATE)
+    if positions:
+        rules = positions[0].rules
+        bit = slots_for(rules.board).bit.__getitem__
+        packed = b"".join([sum(map(bit, army)).to_bytes(32, "little") for each in positions for army in each.armies])
+        states["armies"][:, : rules.seats] = np.frombuffer(packed, "<i8").reshape(len(positions), rules.seats, 4)
+        states["taken"] = np.bitwise_or.reduce(states["armies"], axis=1)
+        states["seat"], states["turn"] = [each.seat for each in positions], [each.turn for each in positions]
+    return states
+
+
 def to_state(position: Position) -> Struct:
-    state, slots = new_struct(STATE), slots_for(position.rules.board)
-    state["armies"][: position.rules.seats] = [slots.to_words(army) for army in position.armies]
-    state["taken"] = np.bitwise_or.reduce(state["armies"])
-    state["seat"], state["turn"] = position.seat, position.turn
-    return state
+    return to_states([position])[0]
 
 
 def to_position(rules: Rules, state: Struct, *, follows_a_ply: bool = False) -> Position:
