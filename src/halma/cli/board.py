@@ -3,39 +3,39 @@
 from rich.console import Console
 from rich.text import Text
 
-from halma.rules.cells import FILES, Cell, cell_at
+from halma.formats.board_text import Span, mark, star_lines, yard_seat
+from halma.rules.cells import FILES, Cell
 from halma.rules.game import Game
 from halma.rules.move import Route
 from halma.rules.position import Position
 
-_SEAT_STYLES = ("bold bright_red", "bold bright_blue", "bold yellow", "bold green")
-_YARD_STYLES = ("red", "blue", "yellow", "green")
+_COUNTER_COLOURS = ("bright_red", "bright_blue", "yellow", "green", "bright_magenta", "bright_cyan")
+_YARD_COLOURS = ("red", "blue", "yellow", "green", "magenta", "cyan")
 
 
 def print_board(game: Game) -> None:
     """A pipe or `NO_COLOR` gets plain text, so the marks alone must tell everything."""
-    position, size = game.position, game.rules.size
-    route = game.moves[-1].route if game.moves else ()
-    files = Text("   " + "".join(f" {file} " for file in FILES[:size]), "dim")
-    rows = [
-        Text.assemble(
-            (f"{rank + 1:>2} ", "dim"),
-            *(_cell(position, cell_at(file, rank), route) for file in range(size)),
-            (f" {rank + 1}", "dim"),
-        )
-        for rank in range(size)
-    ]
-    board, console = Text("\n").join([files, *rows, files]), Console(soft_wrap=True, highlight=False)
+    position, route = game.position, game.moves[-1].route if game.moves else ()
+    lines = (star_lines if game.rules.star else _square_lines)(position, route)
+    styled = (Text.assemble(*((text, _style(position, cell, route)) for text, cell in line)) for line in lines)
+    board, console = Text("\n").join(styled), Console(soft_wrap=True, highlight=False)
     console.print(Text(board.plain) if console.no_color else board)
 
 
-def _cell(position: Position, cell: Cell, route: Route) -> tuple[str, str]:
+def _square_lines(position: Position, route: Route) -> list[list[Span]]:
+    def shown(cell: Cell) -> Span:
+        is_end = cell in route[-1:] and cell in position.taken
+        return ("[{}]" if is_end else " {} ").format(mark(position, cell, route)), cell
+
+    files: list[Span] = [("   " + "".join(f" {file} " for file in FILES[: position.rules.size]), None)]
+    ranks = enumerate(position.rules.geometry.ranks, 1)
+    return [files, *([(f"{n:>2} ", None), *map(shown, rank), (f" {n}", None)] for n, rank in ranks), files]
+
+
+def _style(position: Position, cell: Cell | None, route: Route) -> str:
+    if cell is None:
+        return "dim"
     if (owner := position.owner(cell)) is not None:
-        letter = position.rules.letters[owner]
-        return f"[{letter}]" if cell in route[-1:] else f" {letter} ", _SEAT_STYLES[owner]
-    if cell in route:
-        return " * ", "bold"
-    for home, style in zip(position.rules.homes, _YARD_STYLES, strict=False):
-        if cell in home:
-            return " + ", style
-    return " . ", "dim"
+        return f"bold {_COUNTER_COLOURS[owner]}"
+    seat = yard_seat(position.rules, cell)
+    return "bold" if cell in route else "dim" if seat is None else _YARD_COLOURS[seat]

@@ -3,20 +3,21 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
-from halma.rules.cells import FALLING, FILES, Cell, Cells, coordinates
+from halma.rules.cells import FALLING, FILES, RISING, STAR_SIZE, Cell, Cells, cell_name, coordinates
 from halma.rules.move import Route
 
 CELL = 32
 MARGIN = 24
 SQUARES = ("#f1e4c8", "#e4d2ac")
-SEAT_COLOURS = ("#c8372d", "#2563b0", "#e0a011", "#2e8b57")
+SEAT_COLOURS = ("#c8372d", "#2563b0", "#e0a011", "#2e8b57", "#7d4bb5", "#12909c")
 
 Point = tuple[float, float]
+Yards = Sequence[tuple[int, Cells]]  # each with its seat
 
 
 class Palette(NamedTuple):
@@ -49,8 +50,8 @@ MONO = Palette(
     ink="#000000",
     arrow="#000000",
     cells=("#ffffff",) * 3,
-    counters=("#555555", "#ffffff", "#aaaaaa", "#000000"),
-    yards=("#000000",) * 4,
+    counters=("#555555", "#ffffff", "#aaaaaa", "#000000", "#dddddd", "#333333"),
+    yards=("#000000",) * 6,
     classes=("#ffffff", "#bbbbbb", "#e2e2e2", "#999999"),
     gain="#999999",
     loss="#ffffff",
@@ -61,6 +62,7 @@ _HALF, _RADIUS = CELL / 2, CELL / math.sqrt(3)
 _SQUARE = ((-_HALF, -_HALF), (_HALF, -_HALF), (_HALF, _HALF), (-_HALF, _HALF))
 _HEXAGON = tuple((_RADIUS * math.sin(turn * math.pi / 3), -_RADIUS * math.cos(turn * math.pi / 3)) for turn in range(6))
 _NAME_DISTANCE = 0.85  # from the centre of a cell to the name of its file or rank, in cells
+_STAR_PITCH, _STAR_RIM, _YARD_RIM = 42, 30, 18  # between two holes, and from a hole to the edge of the star or a yard
 
 
 class Canvas:
@@ -117,6 +119,9 @@ class Canvas:
             [*parts, self.grid(self.palette.grid), self.border(self.cells, self.palette.ink, 1), *self._names()]
         )
 
+    def board_with_yards(self, homes: Yards, targets: Yards) -> str:
+        return self.board() + "".join(self.yard(cells, seat) for seat, cells in (*homes, *targets))
+
     def grid(self, thickness: float) -> str:
         return self._lines(self._edges(self.cells), self.palette.ink, thickness)
 
@@ -131,13 +136,15 @@ class Canvas:
         return self.tiles(cells, f"url(#{self._hatching})", 0.3)
 
     def counter(self, cell: Cell, seat: int = 0) -> str:
-        """Seats differ in shape as well as colour: a disc, a square, a diamond and a triangle."""
+        """Seats differ in shape as well as colour: a disc, a square, a diamond, a triangle, a hexagon and a star."""
         x, y = self.centre(cell)
         shape = (
             f'circle cx="{x:g}" cy="{y:g}" r="11.5"',
             f'rect x="{x - 10:g}" y="{y - 10:g}" width="20" height="20" rx="4"',
             f'path d="M{x:g} {y - 13:g}l13 13l-13 13l-13 -13z"',
             f'path d="M{x:g} {y - 12:g}l12.5 22h-25z"',
+            f'path d="M{x + 13:g} {y:g}l-6.5 11.25h-13l-6.5 -11.25l6.5 -11.25h13z"',
+            f'path d="M{x:g} {y - 14:g}l4.4 8.4 9.4 1.6-6.7 6.8 1.4 9.4-8.5-4.2-8.5 4.2 1.4-9.4-6.7-6.8 9.4-1.6z"',
         )[seat]
         outline = f'stroke="{self.palette.arrow}" stroke-opacity="{1 if self.palette is MONO else 0.55}"'
         return f'<{shape} fill="{self.palette.counters[seat]}" {outline} stroke-linejoin="round"/>'
@@ -196,6 +203,56 @@ class Canvas:
             *(self.label(*self._at(file, rank + beyond), FILES[file]) for file, rank in ends.items()),
             *(self.label(*self._at(file - _NAME_DISTANCE, rank), str(rank + 1)) for rank, file in first_files.items()),
         ]
+
+
+class StarCanvas(Canvas):
+    """The star as a board with round holes, which lie at `points`. Under each hole stands its name."""
+
+    def __init__(self, points: Mapping[Cell, Point], *, mono: bool = False) -> None:
+        super().__init__(frozenset(points), STAR_SIZE, STAR_SIZE, RISING, mono=mono)
+        left, top = map(min, zip(*points.values(), strict=True))
+        reach = _STAR_RIM + MARGIN // 2
+        self._centres = {
+            cell: (reach + _STAR_PITCH * (x - left), round(reach + _STAR_PITCH * (y - top), 1))
+            for cell, (x, y) in sorted(points.items())
+        }
+        right, bottom = map(max, zip(*self._centres.values(), strict=True))
+        self.width, self.height = round(right) + reach, round(bottom) + reach + MARGIN
+
+    def centre(self, cell: Cell) -> Point:
+        return self._centres[cell]
+
+    def board_with_yards(self, homes: Yards, targets: Yards) -> str:
+        """A target is paler than a home."""
+        palette, tips = self.palette, self._tips(self.cells, 6)
+        parts = [
+            self._triangles([tips[::2], tips[1::2]], palette.ink, _STAR_RIM + 1.5),
+            self._triangles([tips[::2], tips[1::2]], palette.cells[0], _STAR_RIM),
+        ]
+        tint = 0.12 if palette is MONO else 0.28
+        for yards, opacity in ((homes, tint), (targets, tint / 2)):
+            for seat, cells in yards:
+                triangle = [self._tips(cells, 3)]
+                parts.append(self._triangles(triangle, palette.paper, _YARD_RIM))
+                parts.append(self._triangles(triangle, palette.yards[seat], _YARD_RIM, opacity))
+        holes = "".join(f"M{x - 7:g} {y:g}a7 7 0 0 0 14 0a7 7 0 0 0 -14 0" for x, y in self._centres.values())
+        parts.append(f'<path d="{holes}" fill="{palette.ink}" fill-opacity=".4" stroke="{palette.ink}" opacity=".5"/>')
+        names = "".join(self.label(x, y + 19, cell_name(cell), 8) for cell, (x, y) in self._centres.items())
+        return "".join([*parts, f'<g opacity=".75">{names}</g>'])
+
+    def _tips(self, cells: Cells, count: int) -> list[Point]:
+        """The holes that are farthest from the middle of some cells, in order round it."""
+        points = [self.centre(cell) for cell in sorted(cells)]
+        x, y = (sum(values) / len(points) for values in zip(*points, strict=True))
+        farthest = sorted(points, key=lambda point: math.dist(point, (x, y)))[-count:]
+        return sorted(farthest, key=lambda point: math.atan2(point[1] - y, point[0] - x))
+
+    @staticmethod
+    def _triangles(triangles: list[list[Point]], colour: str, rim: float, opacity: float = 1) -> str:
+        """A thick outline widens them by `rim`, and rounds their corners."""
+        path = "".join("M" + "L".join(f"{x:g} {y:g}" for x, y in corners) + "z" for corners in triangles)
+        outline = f'stroke="{colour}" stroke-width="{2 * rim:g}" stroke-linejoin="round"'
+        return f'<path d="{path}" fill="{colour}" {outline} opacity="{opacity:g}"/>'
 
 
 def plain(text: str) -> str:

@@ -177,7 +177,8 @@ class _Reader:
             raise NotationError(f"the record has format {quoted(version)}, and this release reads {VERSION}")
         ended_on_the_board = value("Termination", "yard").startswith(("yard", "equalised"))
         rules = Rules.parse(name := value("Rules", "halma") + more_rules)
-        self._may_predate_full = ended_on_the_board and rules.full == "most" and "full" not in name.lower()
+        is_old_form = not (rules.star or rules.long_hops or "full" in name.lower())
+        self._may_predate_full = ended_on_the_board and rules.full == "most" and is_old_form
         text = value("Position", "")
         record = Record(Position.parse(text, rules) if text else Position.start(rules))
         result = _result(value("Result", "*"), rules)

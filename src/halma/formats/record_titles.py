@@ -12,17 +12,17 @@ _NUMBER = r"[0-9]++[.) ]*+"
 # A line that opens as one of moves does, even of mistyped ones. `U12 championship` does not.
 _PLAY = re.compile(
     rf"""^[ \t]*+(?:
-          [{{(\[;] | \$[0-9] | [!?]++\s | (?:draw|(?-i:[A-D](?:\+?[A-D])?))[ \t]*+$
+          [{{(\[;] | \$[0-9] | [!?]++\s | (?:draw|(?-i:[A-F](?:\+?[A-F])?))[ \t]*+$
         | (?:{_NUMBER})?(?:pass\b | \* | \w{{1,3}}[{JOINERS}]\w{{1,3}}\b | {_CELL}(?!\W*+[^\W\d]{{2}}))
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _MOVES = re.compile(
-    rf"\b[a-p][0-9]{{1,2}}(?:[ {JOINERS}x]{{1,4}}| to )[a-p][0-9]{{1,2}}\b|^[0-9]{{1,3}}[.)](?![0-9])", re.IGNORECASE
+    rf"\b[a-q][0-9]{{1,2}}(?:[ {JOINERS}x]{{1,4}}| to )[a-q][0-9]{{1,2}}\b|^[0-9]{{1,3}}[.)](?![0-9])", re.IGNORECASE
 )
 _TAG = re.compile(
-    r"""^(?: (?:rules?|position|result|halmaformat|variant|fen|[a-d]) \s*+ [:="\u201c]
-           | position \s++ \w++/ | result \s++ (?:draw|\*|[a-d]{1,2})$ )""",
+    r"""^(?: (?:rules?|position|result|halmaformat|variant|fen|[a-f]) \s*+ [:="\u201c]
+           | position \s++ \w++/ | result \s++ (?:draw|\*|[a-f]{1,2})$ )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A name of rules. The bare word `Halma` is a fair title, and would change nothing.

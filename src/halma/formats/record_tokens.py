@@ -13,7 +13,7 @@ _WORD_ENDS = r"(?![^\s,;(){}\[\]$])"
 _TAG = rf"""\[\s*+(?P<name>(?>{TAG_NAME}))\s*+
     (?: "(?P<value>(?:[^"\\\n]|\\.)*+)" | [\u201c\u201d\u201e](?P<curly>[^\u201c\u201d\n]*+)[\u201c\u201d] ) \s*+\]"""
 _SCORE = rf"(?:1[{JOINERS}]0 | 0[{JOINERS}]1 | (?:1/2|\u00bd)[{JOINERS}](?:1/2|\u00bd))"
-_WINNERS = r"(?-i:[A-D](?:\+?[A-D])?)(?=[^\S\n]*+(?:[\n{;\[]|\Z))"
+_WINNERS = r"(?-i:[A-F](?:\+?[A-F])?)(?=[^\S\n]*+(?:[\n{;\[]|\Z))"
 _TOKEN = re.compile(
     rf"""
       (?P<tag>{_TAG})

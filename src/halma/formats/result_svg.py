@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Collection
-from itertools import pairwise
 from typing import Literal
 
 from halma.errors import HalmaError
 from halma.formats import sheets
+from halma.formats.animation import animation
 from halma.formats.drawing import Canvas
 from halma.formats.svg import puzzle_board, puzzle_canvas, puzzle_diagram, title_of
 from halma.rules.cells import Cell, Cells, hops
@@ -14,7 +14,6 @@ from halma.rules.move import Route
 from halma.rules.picture import picture
 from halma.rules.result import Invariant, Result
 
-_HOP_SECONDS, _PAUSE_SECONDS, _REST_SECONDS = 0.35, 0.45, 1.5
 _FREE_CELLS = "Hatched cells are free: they may end with a counter or without."
 
 # Where a result comes from: the solver itself, or a file whose claims were all checked, or were not.
@@ -43,35 +42,12 @@ def result_svg(
 
 
 def animated_svg(result: Result, trust: Trust = "solved here", *, mono: bool = False) -> str:
-    """The solution played hop by hop, over and over. A viewer that cannot animate shows the start."""
-    if not result.routes:
-        raise HalmaError("there are no moves to animate")
-    sheets.check_room(len(result.routes))
+    """The solution played hop by hop, over and over."""
     puzzle, canvas, (routes, stages) = result.puzzle, puzzle_canvas(result.puzzle, mono), _played(result)
-    standing = {cell: cell for cell in stages[0]}  # each counter is known by the cell where it began
-    ways = {cell: [(0.0, cell)] for cell in stages[0]}
-    taken_at: dict[Cell, float] = {}
-    clock, shown = _REST_SECONDS, []
-    for route in routes:
-        began, clock = clock, clock + _PAUSE_SECONDS
-        for here, there in pairwise(route):
-            standing[there] = mover = standing.pop(here)
-            ways[mover] += [(clock, here), (clock := clock + _HOP_SECONDS, there)]
-            for over, landing in hops(here, puzzle.board, puzzle.directions) if puzzle.captures else ():
-                if landing == there:
-                    taken_at[standing.pop(over)] = clock - _HOP_SECONDS / 2
-        shown.append((began, clock))
-    total, parts = clock + _REST_SECONDS, [puzzle_board(canvas, puzzle)]
-    for number, (route, (began, ended)) in enumerate(zip(routes, shown, strict=True), 1):
-        caption = canvas.label(canvas.width / 2, canvas.height - 6, sheets.caption(number, route), 13)
-        parts.append(f'<g opacity="0">{canvas.arrows(route)}{caption}{_blink("0;1;0", [began, ended], total)}</g>')
-    for seat, army in enumerate(puzzle.armies(stages[0])):
-        for cell in sorted(army):
-            vanish = _blink("1;0", [taken_at[cell]], total) if cell in taken_at else ""
-            parts.append(f"<g>{canvas.counter(cell, seat)}{_glide(canvas, ways[cell], total)}{vanish}</g>")
-    width = max(canvas.width, sheets.LEAST_WIDTH)
-    board = sheets.placed("".join(parts), (width - canvas.width) // 2, sheets.HEADING)
-    return sheets.framed(canvas, _heading(result, trust), width, canvas.height + sheets.LINE, [board])
+    jumping = puzzle.board if puzzle.captures else ()
+    captures = {(cell, end): over for cell in jumping for over, end in hops(cell, puzzle.board, puzzle.directions)}
+    armies = [puzzle.armies(stage) for stage in stages]
+    return animation(canvas, _heading(result, trust), puzzle_board(canvas, puzzle), armies, routes, captures=captures)
 
 
 def _heading(result: Result, trust: Trust) -> tuple[str, str]:
@@ -117,25 +93,6 @@ def _painted(canvas: Canvas, invariant: Invariant, counters: Cells, free: Cells)
             marks.append(f'<circle cx="{x:g}" cy="{y:g}" r="12.5" {ring}/>')
         marks.append(canvas.label(x, y, text, max(4, min(13, 38 // max(len(text), 1)))))
     return "".join([*tiles, canvas.hatched(free), canvas.grid(0.5), *marks])
-
-
-def _timing(times: list[float], total: float) -> str:
-    shares = ";".join(f"{time / total:.6f}" for time in times)
-    return f'keyTimes="{shares}" dur="{total:.2f}s" repeatCount="indefinite"'
-
-
-def _blink(values: str, changes: list[float], total: float) -> str:
-    return f'<animate attributeName="opacity" calcMode="discrete" values="{values}" {_timing([0, *changes], total)}/>'
-
-
-def _glide(canvas: Canvas, way: list[tuple[float, Cell]], total: float) -> str:
-    if len(way) == 1:
-        return ""
-    x0, y0 = canvas.centre(way[0][1])
-    times, cells = zip(*dict.fromkeys(way), (total, way[-1][1]), strict=True)
-    shifts = ";".join(f"{x - x0:.1f} {y - y0:.1f}" for x, y in map(canvas.centre, cells))
-    timing = _timing(list(times), total)
-    return f'<animateTransform attributeName="transform" type="translate" values="{shifts}" {timing}/>'
 
 
 picture.register(Result, result_svg)

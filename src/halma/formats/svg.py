@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from halma.formats.drawing import MARGIN, Canvas
+from halma.formats.animation import animation
+from halma.formats.drawing import MARGIN, Canvas, StarCanvas
 from halma.formats.sheets import move_panels, sheet
 from halma.rules.cells import RISING, Cells
 from halma.rules.game import Game
@@ -27,7 +28,14 @@ def game_svg(game: Game, *, mono: bool = False, moves: Collection[int] | None = 
         return position_svg(game.position, game.moves[-1] if game.moves else None, mono=mono)
     canvas, positions, routes = _rules_canvas(game.rules, mono), game.positions, [move.route for move in game.moves]
     panels = move_panels(routes, lambda ply, route: _position_diagram(canvas, positions[ply], route), moves)
-    return sheet(canvas, (str(game.rules), f"After ply {len(routes)}: {_state(game.position)}"), panels)
+    return sheet(canvas, _heading(game), panels)
+
+
+def animated_game_svg(game: Game, *, mono: bool = False, after: int = 0) -> str:
+    """The game played hop by hop, over and over, from the position `after` so many plies."""
+    canvas, stages = _rules_canvas(game.rules, mono), [position.armies for position in game.positions[after:]]
+    routes = [move.route for move in game.moves[after:]]
+    return animation(canvas, _heading(game), _rules_board(canvas, game.rules), stages, routes, first_number=after + 1)
 
 
 def puzzle_svg(puzzle: Puzzle, *, mono: bool = False) -> str:
@@ -56,12 +64,23 @@ def title_of(puzzle: Puzzle) -> str:
 
 
 def _rules_canvas(rules: Rules, mono: bool) -> Canvas:
+    if rules.star:
+        return StarCanvas(rules.geometry.points, mono=mono)
     return Canvas(rules.board, rules.size, rules.size, RISING if rules.dirs == 6 else None, mono=mono)
 
 
+def _rules_board(canvas: Canvas, rules: Rules) -> str:
+    """Each home has its seat's colour, and so has a target that is nobody's home."""
+    targets = [(seat, target) for seat, target in enumerate(rules.targets) if target not in rules.homes]
+    return canvas.board_with_yards([*enumerate(rules.homes)], targets)
+
+
 def _position_diagram(canvas: Canvas, position: Position, route: Route) -> str:
-    yards = (canvas.yard(home, seat) for seat, home in enumerate(position.rules.homes))
-    return "".join([canvas.board(), *yards, canvas.armies(position.armies), canvas.arrows(route)])
+    return _rules_board(canvas, position.rules) + canvas.armies(position.armies) + canvas.arrows(route)
+
+
+def _heading(game: Game) -> tuple[str, str]:
+    return str(game.rules), f"After ply {len(game.moves)}: {_state(game.position)}"
 
 
 def _state(position: Position) -> str:
