@@ -10,6 +10,8 @@ import time
 import httpx
 from support import HALMA
 
+import halma
+
 PATIENCE = float(os.environ.get("HALMA_TEST_PATIENCE", 240))  # seconds; a first search has to be compiled
 GUEST_NAME = "den.test"
 # A lands in B's yard while B's own counters fill the rest of it, which wins under these rules.
@@ -104,6 +106,12 @@ class Game:
 
     def wait(self, condition):
         return eventually(lambda: condition(game := self.get()) and game)
+
+
+def position_of(rules, *armies, turn=1):
+    """The text of a position with A to move, from the names of each seat's cells."""
+    cells = tuple(frozenset(map(halma.parse_cell, army.split())) for army in armies)
+    return str(halma.Position(halma.Rules.parse(rules), cells, turn=turn))
 
 
 def imported(server, record):

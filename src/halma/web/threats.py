@@ -1,8 +1,9 @@
 """What threatens to end a game soon, in words for the page, with the counters that are at risk."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
-from halma.rules.cells import Cell, Cells
+from halma.rules.cells import Cell, Cells, line, vectors
 from halma.rules.movement import Terrain
 from halma.rules.position import Position
 from halma.web import wording
@@ -24,7 +25,7 @@ def threats(position: Position) -> list[Threat]:
     found = [threat for seat in range(rules.seats) if (threat := _sealing(position, seat))]
     if rules.deadline is not None and (late := _late_counters(position, rules.deadline)):
         when = f"by turn {rules.deadline} ({_turns_left(rules.deadline, turn)})" if turn < rules.deadline else "now"
-        seats, fate = wording.colour("".join(late)), "be out" if len(rules.sides) == 4 else "lose"
+        seats, fate = wording.colour("".join(late)), "be out" if len(rules.sides) > 2 else "lose"
         text = f"Deadline: {seats} must get the ringed counters out of the yard {when}, or {fate}."
         found.append(Threat(text, frozenset().union(*late.values())))
     elif rules.limit is not None and turn > rules.limit - _WARNING_TURNS:
@@ -64,12 +65,23 @@ def _can_be_sealed(position: Position, home: Cells, cell: Cell, others: Cells, m
     way = _way_out(position, home, cell, others)
     if way is None:
         return True
-    return moves > 0 and any(_can_be_sealed(position, home, cell, others | {each}, moves - 1) for each in way)
+    gaps = _crossed(position, (cell, *way)) - others - {cell} if moves else ()
+    return any(_can_be_sealed(position, home, cell, others | {each}, moves - 1) for each in gaps)
+
+
+def _crossed(position: Position, way: tuple[Cell, ...]) -> Cells:
+    """The cells that a way lands on or passes over. A counter on any of them would stop a long hop."""
+    rules, cells = position.rules, set[Cell]()
+    for here, there in pairwise(way):
+        ahead = next(each for ray in vectors(rules.dirs) if there in (each := line(here, rules.board, ray)))
+        cells.update(ahead[: ahead.index(there) + 1])
+    return frozenset(cells)
 
 
 def _way_out(position: Position, home: Cells, start: Cell, others: Cells) -> tuple[Cell, ...] | None:
     """The landings by which a counter can leave home while the other seats stand still, by breadth-first search."""
-    terrain = Terrain(position.rules.board, position.rules.dirs, others)
+    rules = position.rules
+    terrain = Terrain(rules.board, rules.dirs, others, long_hops=rules.long_hops)
     ways: dict[Cell, tuple[Cell, ...]] = {start: ()}
     queue = [start]
     for cell in queue:

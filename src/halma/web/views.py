@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from halma.rules.cells import Cell, Cells, cell_name, square
+from halma.rules.cells import Cell, Cells, cell_name
 from halma.rules.position import Position
 from halma.rules.puzzle import Puzzle
-from halma.rules.ruleset import Rules
+from halma.rules.ruleset import PRESETS, Rules
 from halma.web import quick_json, wording
 from halma.web.games.hosted import Ending, HostedGame
 from halma.web.games.occupant import Occupant
 from halma.web.threats import threats
 
-_NAMES = {cell: cell_name(cell) for cell in square(16)}
+_NAMES = {cell: cell_name(cell) for rules in PRESETS.values() for cell in rules.board}
 
 
 def names(cells: Iterable[Cell]) -> list[str]:
@@ -27,6 +27,7 @@ def armies_view(puzzle: Puzzle, counters: Cells) -> dict[str, list[str]]:
 
 @lru_cache(maxsize=256)
 def rules_view(rules: Rules) -> dict[str, Any]:
+    """`ranks` has the cells of each rank, as a position lists them. It is null for a whole square."""
     title, summary = wording.PRESET_TITLES[rules.preset]
     return {
         "name": str(rules),
@@ -34,6 +35,9 @@ def rules_view(rules: Rules) -> dict[str, Any]:
         "summary": summary,
         "size": rules.size,
         "dirs": rules.dirs,
+        "hops": rules.hops,
+        "star": rules.star,
+        "ranks": list(map(names, rules.geometry.ranks)) if rules.star else None,
         "homes": dict(zip(rules.letters, map(names, rules.homes), strict=True)),
         "targets": dict(zip(rules.letters, map(names, rules.targets), strict=True)),
         "sides": ["".join(rules.letters[seat] for seat in side) for side in rules.sides],

@@ -4,8 +4,9 @@ from statistics import fmean
 
 from halma.rules.position import Position
 
-COLOURS = {"A": "Red", "B": "Blue", "C": "Yellow", "D": "Green"}
+COLOURS = {"A": "Red", "B": "Blue", "C": "Yellow", "D": "Green", "E": "Purple", "F": "Teal"}
 OPTION_TITLES = {
+    "hops=long": "long hops",
     "full=one": "one counter wins a full target",
     "full=most": "a majority wins a full target",
     "full=no": "no win by a full target",
@@ -19,6 +20,12 @@ PRESET_TITLES = {
     "halma8": ("Halma 8×8", "A few minutes, on a chessboard"),
     "ugolki": ("Ugolki", "No diagonals; Blue may equalise"),
     "csci561": ("CSCI 561", "Course rules: empty your home first"),
+    "star": ("Star", "Chinese checkers for two"),
+    "star3": ("Star for three", "Each aims at an empty point"),
+    "star4": ("Star for four", "Each for themselves"),
+    "star6": ("Star for six", "Every point is taken"),
+    "star4-partners": ("Star, two pairs", "Partners swap points"),
+    "star6-partners": ("Star, three pairs", "Partners swap points"),
 }
 FAMILY_TITLES = {"transfer": "Transfer", "capture": "Capture", "game": "Game"}
 
@@ -49,8 +56,9 @@ def explanation(position: Position) -> str:
         case "equalised":
             arrivals = [_arrival(position, seat) for seat in (0, 1)] if outcome.by_full_target else []
             return " ".join(["Red arrived, and Blue arrived too with the one move that was left to it.", *arrivals])
-        case "deadline" if len(rules.sides) == 4:
-            return f"{colour(winners)} is the last seat left: the others missed the deadline of turn {rules.deadline}."
+        case "deadline" if len(rules.sides) > 2:
+            last = "is the last seat" if len(winners) == 1 else "are the last side"
+            return f"{colour(winners)} {last} left: the others missed the deadline of turn {rules.deadline}."
         case "deadline":
             late = colour(rules.letters[position.seat - 1])
             return f"{late} still had a counter in a yard other than its target at the deadline, turn {rules.deadline}."

@@ -151,13 +151,24 @@ class HostedGame:
         seat = self.open_seats[0]
         return self.with_player(seat, self.players[seat].taken_by(identity, name))
 
-    def _other_humans(self, seat: str) -> str:
-        """The people whose consent counts. A challenge that nobody has accepted has none to give."""
-        others = (other for other, player in self.players.items() if player.is_human and player.kind != "anyone")
-        return "".join(others).replace(seat, "")
+    @property
+    def _in_play(self) -> str:
+        """The seats that have not gone out at the deadline."""
+        return "".join(seat for seat, army in zip(self.rules.letters, self.position.armies, strict=True) if army)
 
-    def _rivals(self, seat: str) -> list[tuple[int, ...]]:
-        return [side for side in self.rules.sides if self.rules.letters.index(seat) not in side]
+    def _other_humans(self, seat: str, among: str) -> str:
+        """The people whose consent counts. A challenge that nobody has accepted has none to give."""
+        people = (other for other, player in self.players.items() if player.is_human and player.kind != "anyone")
+        return "".join(other for other in people if other in among and other != seat)
+
+    def _rivals(self, seat: str) -> list[str]:
+        """The other sides that are still in play."""
+        sides = map(self._side_of, self._in_play)
+        return [side for side in dict.fromkeys(sides) if seat not in side]
+
+    def _side_of(self, seat: str) -> str:
+        letters = self.rules.letters
+        return "".join(letters[each] for each in self.rules.side_of(letters.index(seat)))
 
     # Moves
 
@@ -230,7 +241,8 @@ class HostedGame:
             raise HalmaError("you have no move to take back")
         if self.undo:
             raise RefusedError(HTTPStatus.CONFLICT, "a request to undo is already waiting for an answer")
-        return self._undone_if_agreed(Proposal(seat, ply, self._other_humans(seat)))
+        concerned = self._in_play + self.movers[ply:]  # a seat that is out has a say only about its own moves
+        return self._undone_if_agreed(Proposal(seat, ply, self._other_humans(seat, concerned)))
 
     def undo_answered_by(self, seat: str, *, accept: bool) -> HostedGame:
         if self.undo is None:
@@ -249,18 +261,17 @@ class HostedGame:
     def draw_offered_by(self, seat: str) -> HostedGame:
         """Two offers that cross are an agreement. A rival that is all computers agrees only while it is behind."""
         self._check_open()
+        if seat not in self._in_play:
+            raise RefusedError(HTTPStatus.CONFLICT, "a seat that is out cannot offer a draw")
         if self.draw:
             return self.draw_answered_by(seat, accept=True)
         if self.open_seats:
             raise RefusedError(HTTPStatus.CONFLICT, "nobody has accepted this challenge yet")
-        ours = self._progress(self.rules.side_of(self.rules.letters.index(seat)))
+        ours = self._progress(self._side_of(seat))
         for side in self._rivals(seat):
-            if (
-                not any(self.players[self.rules.letters[each]].is_human for each in side)
-                and self._progress(side) >= ours
-            ):
+            if not any(self.players[each].is_human for each in side) and self._progress(side) >= ours:
                 raise RefusedError(HTTPStatus.CONFLICT, "the computer declines a draw, since it is not behind")
-        return self._drawn_if_agreed(Proposal(seat, len(self.moves), self._other_humans(seat)))
+        return self._drawn_if_agreed(Proposal(seat, len(self.moves), self._other_humans(seat, self._in_play)))
 
     def draw_answered_by(self, seat: str, *, accept: bool) -> HostedGame:
         if self.draw is None:
@@ -270,8 +281,8 @@ class HostedGame:
     def _drawn_if_agreed(self, offer: Proposal) -> HostedGame:
         return replace(self, draw=offer) if offer.waiting else replace(self, ending=AGREED_DRAW, undo=None, draw=None)
 
-    def _progress(self, side: tuple[int, ...]) -> float:
-        return sum(wording.progress(self.position, seat) for seat in side)
+    def _progress(self, side: str) -> float:
+        return sum(wording.progress(self.position, self.rules.letters.index(seat)) for seat in side)
 
     # Leaving
 
@@ -288,19 +299,20 @@ class HostedGame:
         return game
 
     def _lost_by(self, seat: str, reason: str, deed: str) -> HostedGame:
-        """Of two sides the other wins. Of four, a computer stands in while other humans play on."""
+        """Of two sides in play the other wins. Of more, a computer stands in while other humans play on."""
         rivals, calm = self._rivals(seat), replace(self, undo=None, draw=None)
-        if len(rivals) > 1 and self._other_humans(seat):
+        if len(rivals) > 1 and self._other_humans(seat, self._in_play):
             return calm.with_player(seat, replace(self.players[seat], resigned=True))
-        winners = "".join(self.rules.letters[each] for each in max(rivals, key=self._standing))
+        winners = max(rivals, key=self._standing)
         explanation = f"{wording.colour(seat)} {deed}."
         if len(rivals) > 1:
-            explanation += f" Of the others, {wording.colour(winners)} was furthest ahead."
+            explanation += (
+                f" Of the others, {wording.colour(winners)} {'were' if winners[1:] else 'was'} furthest ahead."
+            )
         return replace(calm, ending=Ending(winners, reason, explanation))
 
-    def _standing(self, side: tuple[int, ...]) -> tuple[bool, bool, float]:
-        is_in_play = bool(self.position.armies[side[0]])
-        return is_in_play, not self.players[self.rules.letters[side[0]]].resigned, self._progress(side)
+    def _standing(self, side: str) -> tuple[bool, float]:
+        return not any(self.players[seat].resigned for seat in side), self._progress(side)
 
     def next_game(self) -> HostedGame:
         """The rematch. Each side takes the next side's seats, and tokens go with their players."""

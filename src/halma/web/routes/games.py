@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, StrictInt
 from halma.errors import HalmaError
 from halma.rules.clock import TimeControl
 from halma.rules.position import Position
+from halma.rules.ruleset import SEAT_LETTERS
 from halma.web import limits, views
 from halma.web.games.computers import game_arguments
 from halma.web.games.hosted import HostedGame
@@ -38,8 +39,8 @@ class ClockBody(BaseModel, extra="forbid", strict=True):
 
 class NewGame(BaseModel):
     rules: str = "halma"
-    seats: list[str] | None = Field(None, max_length=4)
-    names: list[Annotated[str, Field(max_length=limits.NAME_LENGTH)]] = Field([], max_length=4)
+    seats: list[str] | None = Field(None, max_length=len(SEAT_LETTERS))
+    names: list[Annotated[str, Field(max_length=limits.NAME_LENGTH)]] = Field([], max_length=len(SEAT_LETTERS))
     position: str | None = None
     clock: ClockBody | None = None
 

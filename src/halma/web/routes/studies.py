@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
-from halma.rules.ruleset import Rules
+from halma.rules.ruleset import SEAT_LETTERS, Rules
 from halma.web import limits, views
 from halma.web.refusal import RefusedError
 from halma.web.routes.common import COSTLY, Json, TheSite, TheVisitor, tree_response
@@ -66,7 +66,7 @@ async def save(study: NewId, body: StudyBody, site: TheSite, visitor: TheVisitor
     is_of_game = game is not None and (tree["rules"], tree["start"]) == (str(game.rules), str(game.start))
     new = Study(study, visitor.identity, body.game if is_of_game else None, body.version, body.text())
     site.quotas.admit(visitor, new.size - (earlier.size if earlier else 0), "studies", 0 if earlier else 1)
-    names = [body.tags[seat][: limits.NAME_LENGTH] for seat in "ABCD" if body.tags.get(seat)]
+    names = [body.tags[seat][: limits.NAME_LENGTH] for seat in SEAT_LETTERS if body.tags.get(seat)]
     title = (body.title or " – ".join(names))[: limits.TITLE_LENGTH].encode(errors="replace").decode()
     summary = {"title": title, "rules": tree["rules"], "position": tree["ended"], "plies": len(body.line.plies)}
     return {"version": await site.studies.save(new, json.dumps(summary))}
