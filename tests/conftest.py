@@ -45,6 +45,7 @@ SLOW = (
     "tests/web/test_page_club.py",
     "tests/web/test_page_keeping.py",
     "tests/web/test_page_puzzles.py",
+    "tests/web/test_page_star.py",
     "tests/web/test_page_study.py",
 )
 

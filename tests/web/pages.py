@@ -9,6 +9,11 @@ def cell(page, name):
     return page.get_by_role("gridcell", name=re.compile(rf"^{name},"))
 
 
+def centre(page, name):
+    box = cell(page, name).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
 def click(page, *cells):
     for name in cells:
         cell(page, name).click()

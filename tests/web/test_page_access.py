@@ -17,6 +17,8 @@ def screens(server, club):
         server.game(rules=QUICK_RULES),
         server.game(*["human"] * 4, rules="partners-opposite,deadline=5", clock={"seconds": 600}),
     )
+    six = server.game(*["friend"] * 6, rules="star6-partners", clock={"seconds": 600})
+    six.play("h5-i5")
     won.play(*QUICK_WIN)
     asking.play("c3-d4")
     asking.post("undo", "A")
@@ -25,6 +27,7 @@ def screens(server, club):
         ("/", None, ".game-card"),
         ("/", "Play a friend", "dialog"),
         (seat_link(asking, "B"), None, ".question"),
+        (seat_link(six, "E"), None, ".board.star"),
         (seat_link(won, "A"), None, ".ending"),
         ("/games", None, ".game-card"),
         ("/games", "Import", "dialog"),

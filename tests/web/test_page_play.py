@@ -62,7 +62,7 @@ def test_a_whole_game_against_the_computer(visit):
 def test_a_four_player_start(visit):
     page = visit()
     press(page, "New game…")
-    expect(page.get_by_role("dialog").get_by_role("radio")).to_have_count(8)
+    expect(page.get_by_role("radiogroup", name="Rules").get_by_role("radio")).to_have_count(8)
     page.get_by_role("radio", name="Four players").check()
     page.get_by_label("Red's name").fill("<img src=x>")
     press(page, "Start the game")
@@ -169,6 +169,7 @@ def test_a_whole_game_by_keyboard_alone(visit):
     keys = page.keyboard
     tab_to(page, page.get_by_role("button", name="New game…"))
     keys.press("Enter")
+    tab_to(page, page.get_by_role("radiogroup", name="Rules"))
     for _ in range(5):
         keys.press("ArrowDown")
     tab_to(page, page.get_by_label("Blue's player"))
@@ -258,5 +259,5 @@ def test_records_are_imported_exported_and_deleted(visit):
 def test_the_lesson_can_be_done(visit):
     page = visit("/learn")
     for title, start, end in (("Step", "b2", "c3"), ("Hop", "b2", "d4"), ("Chain", "a1", "e5")):
-        click(page.get_by_role("grid", name=title), start, end)
+        click(page.get_by_role("grid", name=f"{title}: board", exact=True), start, end)
     expect(page.get_by_text("That's it!")).to_have_count(3)

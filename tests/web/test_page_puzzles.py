@@ -6,17 +6,26 @@ from datetime import datetime
 
 import pytest
 from playwright.sync_api import expect
-from web.pages import cell, click, exported, game_of, headline, held, holds, paste, press, seat_link, shows, type_moves
+from web.pages import (
+    cell,
+    centre,
+    click,
+    exported,
+    game_of,
+    headline,
+    held,
+    holds,
+    paste,
+    press,
+    seat_link,
+    shows,
+    type_moves,
+)
 
 import halma
 from halma.web.puzzles.codes import puzzle_of
 
 PYRAMID = "/puzzle/1_capture_6d_hops_exxxx-ooxxx-oooxx-oooox-ooooo"
-
-
-def centre(page, name):
-    box = cell(page, name).bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 def par(page):

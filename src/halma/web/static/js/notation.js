@@ -1,8 +1,8 @@
 /** Reading and writing the text forms. Nothing here knows what is legal. */
 
-/** @import { Counters } from "./types.js" */
+/** @import { Counters, Rules } from "./types.js" */
 
-export const FILES = "abcdefghijklmnop";
+export const FILES = "abcdefghijklmnopq";
 
 /**
  * @param {number} file
@@ -35,29 +35,37 @@ export const routeOf = (move) => (move === "pass" ? [] : move.split("-"));
  */
 export const brief = (move) => move.replace(/-.*-/, "-");
 
+/** @param {Rules} rules */
+const ranksOf = ({ ranks, size }) => ranks ?? grid(size, size);
+
 /**
- * @param {string} position
+ * @param {Rules} rules
+ * @param {string} [position] by default the start
  * @returns {Counters}
  */
-export function countersOf(position) {
-  const ranks = position.split(" ")[0].replace(/\d+/g, (run) => ".".repeat(Number(run)));
-  const counters = new Map();
-  ranks.split("/").forEach((row, rank) => {
-    [...row].forEach((seat, file) => seat !== "." && counters.set(cellAt(file, rank), seat));
-  });
-  return counters;
+export function countersOf(rules, position = rules.start) {
+  const marks = position.split(" ")[0].replace(/\d+|\//g, (run) => ".".repeat(Number(run) || 0));
+  const cells = ranksOf(rules).flat();
+  return new Map([...marks].flatMap((seat, index) => (seat === "." ? [] : [[cells[index], seat]])));
 }
 
 /**
+ * @param {Rules} rules
  * @param {Counters} counters
- * @param {number} size
  * @param {string} mover
  * @param {number | string} turn
  */
-export function positionText(counters, size, mover, turn) {
-  const ranks = grid(size, size).map((row) => row.map((cell) => counters.get(cell) ?? ".").join(""));
+export function positionText(rules, counters, mover, turn) {
+  const ranks = ranksOf(rules).map((row) => row.map((cell) => counters.get(cell) ?? ".").join(""));
   return `${ranks.join("/").replace(/\.+/g, (run) => String(run.length))} ${mover} ${turn}`;
 }
+
+/**
+ * The name of a set of rules, with the option for long hops or without it.
+ * @param {string} name
+ * @param {boolean} isLong
+ */
+export const withHops = (name, isLong) => name.replace(",hops=long", "") + (isLong ? ",hops=long" : "");
 
 /**
  * The address of a page that shows a position.

@@ -10,6 +10,9 @@
  * @property {string} summary
  * @property {number} size
  * @property {number} dirs
+ * @property {"short" | "long"} hops
+ * @property {boolean} star
+ * @property {string[][] | null} ranks the cells of each rank, unless the board is a whole square
  * @property {Record<string, string[]>} homes
  * @property {Record<string, string[]>} targets
  * @property {string[]} sides

@@ -2,10 +2,11 @@
 
 import { routeOf } from "./notation.js";
 
-/** @import { Outcome, Player, TimeControl } from "./types.js" */
+/** @import { Outcome, Player, Rules, TimeControl } from "./types.js" */
 
 /** @type {Record<string, string>} */
-const COLOURS = { A: "Red", B: "Blue", C: "Yellow", D: "Green" };
+const COLOURS = { A: "Red", B: "Blue", C: "Yellow", D: "Green", E: "Purple", F: "Teal" };
+export const SEATS = Object.keys(COLOURS);
 const LEVEL_NAMES = ["beginner", "casual", "club", "strong", "strongest"];
 
 /** @param {Iterable<string>} seats */
@@ -28,11 +29,17 @@ export const timeControl = ({ seconds, increment }) => `${Number((seconds / 60).
 export const moment = (seconds) =>
   new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {Record<string, string>} tags of a record */
-export const playersOf = (tags) =>
-  Object.keys(COLOURS)
-    .flatMap((seat) => tags[seat] || [])
-    .join(" – ");
+/**
+ * The players as a heading. Of six, a name that repeats is given once.
+ * @param {Record<string, string>} tags of a record
+ */
+export function playersOf(tags) {
+  const names = SEATS.flatMap((seat) => tags[seat] || []);
+  return (names.length > 4 ? [...new Set(names)] : names).join(" – ");
+}
+
+/** @param {Rules} rules */
+export const movePrompt = ({ star }) => `Type a move, such as ${star ? "h5 i5" : "d3 e4"}`;
 
 /**
  * @param {string[]} sides
@@ -46,7 +53,7 @@ export const partnerOf = (sides, seat) => sides.find((side) => side.includes(sea
  * @param {string} message
  */
 export const inPageWords = (message) =>
-  message.replace(/(?<!\w)'[^']*'|"[^"]*"|\b[A-D](?= has | is |'s)|\bpl(?:y|ies)\b/g, (found) => {
+  message.replace(/(?<!\w)'[^']*'|"[^"]*"|\b[A-F](?= has | is |'s| and [A-F] | only )|\bpl(?:y|ies)\b/g, (found) => {
     return COLOURS[found] ?? { ply: "move", plies: "moves" }[found] ?? found;
   });
 

@@ -1,4 +1,4 @@
-/** The graph of who is ahead: one area for two sides, or a curve for each of four. */
+/** The graph of who is ahead: one area for two sides, or a curve for each of more. */
 
 import { h, s } from "../ui/dom.js";
 import { colour } from "../words.js";
@@ -72,7 +72,7 @@ function half(spots, side, y) {
 
 /**
  * @param {Spot[]} spots
- * @param {string} seat
+ * @param {string} side
  */
-const curve = (spots, seat) =>
-  s(`polyline.seat-${seat}`, { points: through(spots.filter((spot) => spot.seat === seat)) });
+const curve = (spots, side) =>
+  s(`polyline.seat-${side[0]}`, { points: through(spots.filter(({ seat }) => side.includes(seat))) });

@@ -26,7 +26,7 @@ export function showTree(box, study) {
     const roles = { type: "button", tabindex: "-1", title: `${colour(seat)}: ${spoken(text)}` };
     const state = { "aria-current": node === study.node && "step", onclick: () => study.goTo(node) };
     const number = isNumbered && h("span.number", `${turn}${seat === "A" ? "." : "…"}`);
-    return h("button.move", roles, state, number, brief(text), mark && h(markKind(mark), mark));
+    return h(`button.move.seat-${seat}`, roles, state, number, brief(text), mark && h(markKind(mark), mark));
   }
 
   /**
@@ -48,6 +48,7 @@ export function showTree(box, study) {
 
   const { ply, children } = study.root;
   const advice = h("p.note", "Make a move on the board. A different move from an earlier position starts a variation.");
+  box.classList.toggle("coloured", Object.keys(study.rules.homes).length > 2);
   fill(box, comments(ply.comments), children.length ? line(children[0]) : advice);
   reveal(box, box.querySelector("button[aria-current]"));
 }

@@ -7,7 +7,7 @@ import { colour } from "../words.js";
 export const DECIDED = 100;
 
 /**
- * With two sides a score is shown for the first, as in chess. With four, each has only its own.
+ * With two sides a score is shown for the first, as in chess. With more, each has only its own.
  * @param {Rules} rules
  * @param {string} mover
  * @param {number} score

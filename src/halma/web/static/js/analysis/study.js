@@ -2,7 +2,7 @@
 
 import { ask } from "../api.js";
 import { Board } from "../board/board.js";
-import { shapeOf } from "../board/drawing.js";
+import { nearHome, shapeOf } from "../board/drawing.js";
 import { Picker } from "../board/picker.js";
 import { countersOf, routeOf } from "../notation.js";
 import { announce, toast } from "../ui/notices.js";
@@ -30,8 +30,10 @@ export class Study {
   /**
    * @param {GameRecord} record
    * @param {Position} start
+   * @param {string | null} game the id of the game that is studied; the board then lies as it does in that game
+   * @param {string[]} ownSeats
    */
-  constructor(record, start) {
+  constructor(record, start, game, ownSeats) {
     this.title = record.title;
     this.tags = record.tags;
     this.ended = record.ended;
@@ -41,7 +43,8 @@ export class Study {
     /** The last move of the game that is studied, if one is. */
     this.lastPlayed = this.root;
     this.#positions.set(this.root, start);
-    this.board = new Board(shapeOf(this.rules), { name: "analysis" });
+    const name = game ?? (this.rules.star ? "analysis.star" : "analysis");
+    this.board = new Board(shapeOf(this.rules), { name, near: nearHome(this.rules, ownSeats) });
     this.#picker = new Picker(this.board, (move, dropped) => this.move(move, dropped));
   }
 
@@ -94,7 +97,7 @@ export class Study {
     if (node !== this.node)
       announce(seat ? `Turn ${turn}, ${colour(seat)}: ${spoken(move)}. ${comments}` : "The first position.");
     this.node = node;
-    this.board.show(countersOf(position), { last: routeOf(move), arrows: [], ringed: [] });
+    this.board.show(countersOf(this.rules, position), { last: routeOf(move), arrows: [], ringed: [] });
     this.#arrive(this.#positions.get(node) ?? null);
     // A key held down passes many nodes, and only the last is worth asking about.
     clearTimeout(this.#timer);

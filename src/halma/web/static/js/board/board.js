@@ -1,11 +1,12 @@
 /** The board widget. It knows no rules: it shows what it is told, and reports what the user does. */
 
 import { recall, remember } from "../memory.js";
+import { range } from "../notation.js";
 import { fill, h, s } from "../ui/dom.js";
 import { colour, spoken } from "../words.js";
 import { Cursor } from "./cursor.js";
 import * as draw from "./drawing.js";
-import { Geometry } from "./geometry.js";
+import { Geometry, turnsToFace } from "./geometry.js";
 import { CELL } from "./lattices.js";
 import { paint } from "./paint.js";
 import { Pieces } from "./pieces.js";
@@ -63,17 +64,19 @@ export class Board {
 
   /**
    * @param {Shape} shape
-   * @param {{ label?: string, turned?: boolean, hasSeats?: boolean, name?: string, isHurried?: boolean }} [options]
-   *   a board with a `name` stays turned as the user left it, and one that `isHurried` keeps its animations short
+   * @param {{ label?: string, near?: string[], hasSeats?: boolean, name?: string, isHurried?: boolean }} [options]
+   *   a board is turned so that the cells `near` lie at the bottom, but one with a `name` stays as the user left it;
+   *   one that `isHurried` keeps its animations short
    */
-  constructor(shape, { label = "Board", turned = false, hasSeats = true, name, isHurried = false } = {}) {
+  constructor(shape, { label = "Board", near, hasSeats = true, name, isHurried = false } = {}) {
     this.#memory = name && `turned.${name}`;
     this.#isHurried = isHurried;
     this.#label = label;
     /** Whether counters are named by their colours. */
     this.hasSeats = hasSeats;
     this.element = h("div.board", this.#svg);
-    this.geometry = new Geometry(shape, this.#memory ? recall(this.#memory, turned) : turned);
+    const turns = near ? turnsToFace(shape, near) : 0;
+    this.geometry = new Geometry(shape, this.#memory ? Number(recall(this.#memory, turns)) : turns);
     this.pieces = new Pieces(this.geometry);
     this.cursor = new Cursor(this.geometry, label, undefined);
     this.#draw();
@@ -82,12 +85,12 @@ export class Board {
 
   /**
    * @param {Shape} shape
-   * @param {boolean} [turned]
+   * @param {number} [turns]
    */
-  reshape(shape, turned = this.geometry.turned) {
+  reshape(shape, turns = this.geometry.turns) {
     const { counters } = this.pieces;
     const { cell, hasFocus } = this.cursor;
-    this.geometry = new Geometry(shape, turned);
+    this.geometry = new Geometry(shape, turns);
     this.pieces = new Pieces(this.geometry);
     this.cursor = new Cursor(this.geometry, this.#label, cell);
     this.#draw();
@@ -95,9 +98,16 @@ export class Board {
     this.cursor.moveTo(this.cursor.cell, hasFocus);
   }
 
+  /** Turn the board until the next home lies at the bottom. */
   turn() {
-    this.reshape(this.geometry.shape, !this.geometry.turned);
-    if (this.#memory) remember(this.#memory, this.geometry.turned);
+    const { shape, turns } = this.geometry;
+    const stops = shape.regions.filter(({ isHome }) => isHome).map(({ cells }) => turnsToFace(shape, cells));
+    const onward = range(shape.lattice.turns).map((more) => (turns + 1 + more) % shape.lattice.turns);
+    this.reshape(
+      shape,
+      onward.find((each) => stops.includes(each)),
+    );
+    if (this.#memory) remember(this.#memory, this.geometry.turns);
   }
 
   /** Whether the cells are small for a finger. */
@@ -140,7 +150,7 @@ export class Board {
       this.#under,
       painted?.colours ?? draw.trail(geometry, last),
       draw.tiles(geometry, "selected", [...(selected ? [selected] : []), ...pointed.slice(-1)]),
-      draw.circles(geometry, "reach", [...reach.keys()], 7),
+      draw.circles(geometry, "reach", [...reach.keys()], geometry.isStar ? 9 : 7),
     );
     fill(
       this.#over,
@@ -178,15 +188,17 @@ export class Board {
     this.element.style.setProperty("--aspect", String(width / height));
     this.element.style.setProperty("--weight", String(geometry.weight));
     this.element.classList.toggle("framed", geometry.isRectangle);
+    this.element.classList.toggle("star", geometry.isStar);
     this.element.classList.toggle("wide", !geometry.isRectangle && width >= WIDE * height);
     const layers = [
       !geometry.isRectangle && draw.frame(geometry),
       ...draw.ground(geometry),
-      draw.lettering(geometry),
+      !geometry.isStar && draw.lettering(geometry),
       ...draw.targets(geometry),
       this.#under,
       this.pieces.layer,
       this.#over,
+      geometry.isStar && draw.cellNames(geometry),
     ];
     fill(this.#svg, s("g", { "aria-hidden": "true" }, layers), this.cursor.layer);
     this.mark({});
@@ -261,7 +273,7 @@ export class Board {
   #key(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === "Enter" || event.key === " ") this.handler.choose(this.cursor.cell);
-    else if (this.cursor.follow(event.key) || this.handler.key?.(event.key)) this.handler.point?.(this.cursor.cell);
+    else if (this.cursor.follow(event) || this.handler.key?.(event.key)) this.handler.point?.(this.cursor.cell);
     else return;
     event.preventDefault();
   }

@@ -14,7 +14,9 @@ const kbd = (key) => h("kbd", key);
 export function boardBox(board) {
   const keys = h(
     "p.key-help",
-    [kbd("Arrows"), " move, ", kbd("Enter"), " picks and plays, ", kbd("N"), " and ", kbd("P")],
+    kbd("Arrows"),
+    board.geometry.hasSixWays && [" or ", kbd("W E"), " ", kbd("A D"), " ", kbd("Z X")],
+    [" move, ", kbd("Enter"), " picks and plays, ", kbd("N"), " and ", kbd("P")],
     [" go to the next and previous choice, ", kbd("Esc"), " puts down."],
   );
   const offer = toggle("Confirm each move with a second tap", confirmsMoves(), (isOn) => remember("confirm", isOn));

@@ -6,6 +6,15 @@ import { s } from "../ui/dom.js";
 
 /** @type {Record<string, [number, number]>} */
 const WAYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** Six directions, clockwise from the right. Keys count by their place: around S, and around the number pad's 5. */
+const SIX_WAYS = [
+  ["KeyD", "Numpad6"],
+  ["KeyX", "Numpad3"],
+  ["KeyZ", "Numpad1"],
+  ["KeyA", "Numpad4"],
+  ["KeyW", "Numpad7"],
+  ["KeyE", "Numpad9"],
+];
 
 export class Cursor {
   /** @type {Map<string, SVGElement>} */
@@ -42,12 +51,14 @@ export class Cursor {
   }
 
   /**
-   * Follow an arrow key, Home or End, and tell whether it was one.
-   * @param {string} key
+   * Follow a key that moves the cursor, and tell whether it was one.
+   * @param {KeyboardEvent} event
    */
-  follow(key) {
+  follow({ key, code }) {
     const row = this.#geometry.rows.find((each) => each.includes(this.cell)) ?? [];
-    if (key in WAYS) this.moveTo(this.#geometry.beside(this.cell, ...WAYS[key]) ?? this.cell);
+    const way = this.#geometry.hasSixWays ? SIX_WAYS.findIndex((codes) => codes.includes(code)) : -1;
+    if (way >= 0) this.moveTo(this.#geometry.adjoining(this.cell, way) ?? this.cell);
+    else if (key in WAYS) this.moveTo(this.#geometry.beside(this.cell, ...WAYS[key]) ?? this.cell);
     else if (key === "Home" || key === "End") this.moveTo(row[key === "Home" ? 0 : row.length - 1]);
     else return false;
     return true;

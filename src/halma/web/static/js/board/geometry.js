@@ -1,7 +1,7 @@
 /** Where cells lie in the picture of a board, on any lattice. */
 
-import { coordinates, grid } from "../notation.js";
-import { CELL, SQUARES } from "./lattices.js";
+import { coordinates, grid, range } from "../notation.js";
+import { CELL, SQUARES, STAR } from "./lattices.js";
 
 /** @import { Lattice, Point } from "./lattices.js" */
 
@@ -9,6 +9,7 @@ import { CELL, SQUARES } from "./lattices.js";
  * @typedef {object} Region cells with a tint and a border
  * @property {string[]} cells
  * @property {string} seat whose colour it has
+ * @property {boolean} [isHome]
  * @property {string} [aiming] the seat whose target it is
  * @property {string} name what a screen reader calls it
  *
@@ -21,6 +22,8 @@ import { CELL, SQUARES } from "./lattices.js";
  * @property {Region[]} regions
  * @property {string[]} [free] cells that are hatched, since what stands there does not matter
  */
+
+const ARC_PARTS = 10;
 
 /**
  * @param {Point} point
@@ -36,6 +39,15 @@ export const moved = (point, way, times = 1) => ({ x: point.x + times * way.x, y
 export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /**
+ * @param {Point} point
+ * @param {number} angle clockwise on the screen
+ */
+const rotated = ({ x, y }, angle) => ({
+  x: x * Math.cos(angle) - y * Math.sin(angle),
+  y: x * Math.sin(angle) + y * Math.cos(angle),
+});
+
+/**
  * A point in an SVG path. It is rounded, so that the tiles which meet at a corner name it alike.
  * @param {Point} point
  */
@@ -44,27 +56,44 @@ const written = ({ x, y }) => `${Math.round(x * 100) / 100} ${Math.round(y * 100
 /** @param {Point[]} corners */
 export const polygon = (corners) => `M${corners.map(written).join("L")}z`;
 
+/**
+ * How many times a board has to be turned for some of its cells to lie at the bottom.
+ * @param {Shape} shape
+ * @param {string[]} cells
+ */
+export function turnsToFace(shape, cells) {
+  const geometry = new Geometry(shape);
+  const outward = moved(geometry.middle(cells), geometry.middle(geometry.places), -1);
+  const { turns } = shape.lattice;
+  const depths = range(turns).map((turn) => rotated(outward, (2 * Math.PI * turn) / turns).y);
+  return depths.indexOf(Math.max(...depths));
+}
+
 export class Geometry {
   /** @type {Map<string, Point>} */
   #centres = new Map();
 
   /**
    * @param {Shape} shape
-   * @param {boolean} turned by half a turn
+   * @param {number} [turns] how often it is turned clockwise, by the lattice's angle
    */
-  constructor(shape, turned) {
+  constructor(shape, turns = 0) {
     const { lattice } = shape;
     this.shape = shape;
-    this.turned = turned;
+    this.turns = turns % lattice.turns;
     const all = grid(shape.width, shape.height).flat();
-    const sense = turned ? -1 : 1;
+    const [along, down] = [lattice.file, lattice.rank].map((way) =>
+      rotated(way, (2 * Math.PI * turns) / lattice.turns),
+    );
     for (const cell of all) {
       const [file, rank] = coordinates(cell);
-      this.#centres.set(cell, moved(moved({ x: 0, y: 0 }, lattice.file, sense * file), lattice.rank, sense * rank));
+      this.#centres.set(cell, moved(moved({ x: 0, y: 0 }, along, file), down, rank));
     }
     this.cells = new Set(shape.cells ?? all);
     /** Squares fill a rectangle. Any other board has a frame that follows its cells. */
     this.isRectangle = lattice === SQUARES;
+    this.isStar = lattice === STAR;
+    this.hasSixWays = lattice.corners.length === 6;
     /** The cells within the frame, which may include some that are cut out. */
     this.places = this.isRectangle || shape.showsCuts ? all : [...this.cells];
     /** The places that are level with each other, from the top left. */
@@ -116,11 +145,41 @@ export class Geometry {
   }
 
   /**
-   * An SVG path of some cells' tiles.
+   * An SVG path of some cells' tiles, which on the star show as discs.
    * @param {string[]} cells
    */
   tiles(cells) {
-    return cells.map((cell) => polygon(this.corners(cell))).join("");
+    return this.isStar ? this.discs(cells, CELL / 2) : cells.map((cell) => polygon(this.corners(cell))).join("");
+  }
+
+  /**
+   * An SVG path of a disc on each of some cells.
+   * @param {string[]} cells
+   * @param {number} r
+   */
+  discs(cells, r) {
+    const circle = `m${-r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
+    return cells.map((cell) => `M${written(this.centre(cell))}${circle}`).join("");
+  }
+
+  /**
+   * The points of each step or hop of a route: its two ends, and for a long hop an arc between them.
+   * @param {string[]} route
+   * @returns {Point[][]}
+   */
+  legs(route) {
+    return route.slice(1).map((end, index) => {
+      const [from, to] = [this.centre(route[index]), this.centre(end)];
+      const [[file, rank], [endFile, endRank]] = [route[index], end].map(coordinates);
+      const span = Math.max(Math.abs(endFile - file), Math.abs(endRank - rank));
+      if (span <= 2) return [from, to];
+      const way = moved(to, from, -1);
+      const upward = rotated(way, way.x < -1 ? Math.PI / 2 : -Math.PI / 2);
+      const height = (CELL * (0.4 + span / 30)) / distance(from, to);
+      return range(ARC_PARTS + 1)
+        .map((part) => part / ARC_PARTS)
+        .map((share) => moved(moved(from, way, share), upward, 4 * share * (1 - share) * height));
+    });
   }
 
   /**
@@ -148,7 +207,7 @@ export class Geometry {
 
   /**
    * The place to the left or right of a cell, or the nearest in the row above or below. Of two that are as near it
-   * is the one in the same file, so that the opposite key leads back.
+   * is the one in the same file, so that the opposite key leads back. On the star the way up or down is a zigzag.
    * @param {string} cell
    * @param {number} right
    * @param {number} down
@@ -158,8 +217,20 @@ export class Geometry {
     const index = this.rows.findIndex((row) => row.includes(cell));
     const row = this.rows[index + down] ?? [];
     if (right) return row[row.indexOf(cell) + right];
+    if (this.isStar) return this.nearest(moved(this.centre(cell), { x: index % 2 ? -1 : 1, y: 0 }), row, Infinity);
     const sameFile = row.filter((other) => other[0] === cell[0]);
     return this.nearest(this.centre(cell), sameFile, 1.1) ?? this.nearest(this.centre(cell), row, Infinity);
+  }
+
+  /**
+   * Of the six places around a cell, the one that lies so many sixths of a turn clockwise from the right.
+   * @param {string} cell
+   * @param {number} sixths
+   * @returns {string | undefined}
+   */
+  adjoining(cell, sixths) {
+    const point = moved(this.centre(cell), rotated({ x: CELL, y: 0 }, (sixths * Math.PI) / 3));
+    return this.places.find((place) => distance(this.centre(place), point) < 1);
   }
 
   /**
@@ -195,21 +266,23 @@ export class Geometry {
     });
     return lines.map((ends) => `M${ends.map(written).join("L")}`).join("");
   }
+}
 
-  /** The convex hull of the places' tiles, by Andrew's monotone chain. */
-  get hull() {
-    const points = this.places.flatMap((cell) => this.corners(cell));
-    points.sort((a, b) => Math.round(a.x - b.x) || a.y - b.y);
-    return [points, points.toReversed()].flatMap((ordered) => {
-      /** @type {Point[]} */
-      const chain = [];
-      for (const point of ordered) {
-        while (chain.length > 1 && bend(chain[chain.length - 2], chain[chain.length - 1], point) < 1e-6) chain.pop();
-        chain.push(point);
-      }
-      return chain.slice(0, -1);
-    });
-  }
+/**
+ * The corners of the convex hull, by Andrew's monotone chain.
+ * @param {Point[]} points
+ */
+export function hull(points) {
+  const sorted = points.toSorted((a, b) => Math.round(a.x - b.x) || a.y - b.y);
+  return [sorted, sorted.toReversed()].flatMap((ordered) => {
+    /** @type {Point[]} */
+    const chain = [];
+    for (const point of ordered) {
+      while (chain.length > 1 && bend(chain[chain.length - 2], chain[chain.length - 1], point) < 1e-6) chain.pop();
+      chain.push(point);
+    }
+    return chain.slice(0, -1);
+  });
 }
 
 /**

@@ -10,6 +10,7 @@ export const CELL = 40;
  * @property {Point} file from a cell to that of the next file
  * @property {Point} rank from a cell to that of the next rank
  * @property {Point[]} corners of a tile, around its centre
+ * @property {number} turns in how many ways the board can lie, which are equal angles apart
  * @property {(file: number, rank: number) => string} shade tiles that share an edge differ in it
  * @property {string} [name] what a screen reader is told of the cells' arrangement
  */
@@ -29,6 +30,7 @@ export const SQUARES = {
   file: { x: CELL, y: 0 },
   rank: { x: 0, y: CELL },
   corners: tile(4),
+  turns: 2,
   shade: (file, rank) => ((file + rank) % 2 ? "dark" : "light"),
 };
 
@@ -42,6 +44,7 @@ const hexagons = (lean, neighbours) => ({
   file: { x: CELL, y: 0 },
   rank: { x: (lean * CELL) / 2, y: (Math.sqrt(3) * CELL) / 2 },
   corners: tile(6),
+  turns: 2,
   shade: (file, rank) => ["light", "medium", "dark"][(file + (3 - lean) * rank) % 3],
   name: `hexagonal cells, which adjoin along ranks, files and diagonals such as ${neighbours}`,
 });
@@ -50,7 +53,19 @@ const hexagons = (lean, neighbours) => ({
 const HEXAGONS = { "b1-a2": hexagons(1, "b1 to a2"), "a1-b2": hexagons(-1, "a1 to b2") };
 
 /**
- * With six directions, the cells along the chosen diagonal adjoin like any others.
- * @param {{ dirs: number, diagonal?: string }} board
+ * Files and ranks both slant, so that the star stands on a point. Its cells show as round holes.
+ * @type {Lattice}
  */
-export const latticeOf = ({ dirs, diagonal = "b1-a2" }) => (dirs === 6 ? HEXAGONS[diagonal] : SQUARES);
+export const STAR = {
+  ...hexagons(-1, ""),
+  file: { x: CELL / 2, y: (Math.sqrt(3) * CELL) / 2 },
+  turns: 6,
+  name: "a six-pointed star, where W, E, A, D, Z and X lead to the six cells around a cell",
+};
+
+/**
+ * With six directions, the cells along the chosen diagonal adjoin like any others.
+ * @param {{ dirs: number, diagonal?: string, star?: boolean }} board
+ */
+export const latticeOf = ({ dirs, diagonal = "b1-a2", star }) =>
+  star ? STAR : dirs === 6 ? HEXAGONS[diagonal] : SQUARES;

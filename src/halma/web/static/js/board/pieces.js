@@ -2,6 +2,8 @@
 
 import { s } from "../ui/dom.js";
 import { counter } from "./drawing.js";
+import { distance } from "./geometry.js";
+import { CELL } from "./lattices.js";
 
 /** @import { Counters } from "../types.js" */
 /** @import { Geometry } from "./geometry.js" */
@@ -81,22 +83,53 @@ export class Pieces {
     this.settle(end);
     if (!animated || wantsStillness()) return;
     this.layer.append(piece.element);
-    const duration = Math.min(HOP_MS * (route.length - 1), isHurried ? HURRIED_MOVE_MS : LONGEST_MOVE_MS);
-    const animation = piece.element.animate(keyframes(route.map((cell) => this.geometry.centre(cell))), duration);
-    await animation.finished.catch(() => {});
+    const { frames, milliseconds } = flight(this.geometry.legs(route));
+    const duration = Math.min(milliseconds, isHurried ? HURRIED_MOVE_MS : LONGEST_MOVE_MS);
+    await piece.element.animate(frames, duration).finished.catch(() => {});
   }
 }
 
 /**
- * The counter rises over the middle of each hop, and slows at each landing.
- * @param {Point[]} points
+ * The keyframes of a move, and the time that it takes.
+ * @param {Point[][]} legs
  */
-function keyframes(points) {
-  return points.flatMap((here, index) => {
-    const landing = { transform: at(here), easing: "ease-in" };
-    const next = points[index + 1];
-    if (!next) return [landing];
-    const middle = { x: (here.x + next.x) / 2, y: (here.y + next.y) / 2 - 5 };
-    return [landing, { transform: at(middle, 1.25), easing: "ease-out" }];
-  });
+function flight(legs) {
+  const parts = legs.map((leg) => (leg.length > 2 ? longHop(leg) : shortHop(leg)));
+  const milliseconds = parts.reduce((sum, part) => sum + part.milliseconds, 0);
+  let elapsed = 0;
+  const frames = parts.flatMap((part) =>
+    part.frames.map((frame) => {
+      const offset = elapsed / milliseconds;
+      elapsed += part.milliseconds / part.frames.length;
+      return { ...frame, offset };
+    }),
+  );
+  return { frames: [...frames, { transform: at(legs.flat().slice(-1)[0]), offset: 1 }], milliseconds };
+}
+
+/**
+ * The counter rises over the middle of a step or a hop, and slows at the landing.
+ * @param {Point[]} ends
+ */
+function shortHop([from, to]) {
+  const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 - 5 };
+  const frames = [
+    { transform: at(from), easing: "ease-in" },
+    { transform: at(middle, 1.25), easing: "ease-out" },
+  ];
+  return { frames, milliseconds: HOP_MS };
+}
+
+/**
+ * The counter flies along its arc. The further it goes, the higher it rises and the longer it takes.
+ * @param {Point[]} arc
+ */
+function longHop(arc) {
+  const parts = arc.length - 1;
+  const size = Math.sqrt(distance(arc[0], arc[parts]) / CELL);
+  const frames = arc.slice(0, -1).map((point, part) => ({
+    transform: at(point, 1 + 0.25 * size * Math.sin((Math.PI * part) / parts)),
+    easing: "linear",
+  }));
+  return { frames, milliseconds: HOP_MS * size };
 }

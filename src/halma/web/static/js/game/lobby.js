@@ -1,8 +1,7 @@
 /** The open challenges of a public server. */
 
 import { get, post, request } from "../api.js";
-import { seatIcon, shapeOf, thumbnail } from "../board/drawing.js";
-import { countersOf } from "../notation.js";
+import { gameThumbnail, seatIcon } from "../board/drawing.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { colour, playerName, timeControl } from "../words.js";
@@ -53,7 +52,7 @@ function card({ id, board, position, seats, clock, is_own, present }, reload) {
   const state = present ? "Waiting at the board" : "Away from the board";
   return h(
     "li.game-card",
-    thumbnail(shapeOf(board), countersOf(position)),
+    gameThumbnail(board, position),
     h(
       "span.lines",
       h("strong", `${board.title} · ${clock ? timeControl(clock) : "no clock"}`),

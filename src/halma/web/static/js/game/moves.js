@@ -1,4 +1,4 @@
-/** The moves of a game as a table with a row for each turn. */
+/** The moves of a game as a table with a row for each turn, or two rows for six seats. */
 
 import { brief } from "../notation.js";
 import { fill, h, reveal } from "../ui/dom.js";
@@ -6,13 +6,16 @@ import { colour, spoken } from "../words.js";
 
 /** @import { Table } from "./table.js" */
 
+const MOST_COLUMNS = 4;
+
 /**
  * @param {HTMLElement} box
  * @param {Table} table
  */
 export function showMoves(box, table) {
-  const { moves, movers, first_turn, seats } = table.game;
+  const { moves, movers, first_turn, seats, board } = table.game;
   const letters = Object.keys(seats);
+  const rows = Math.ceil(letters.length / MOST_COLUMNS);
   const shown = table.past?.plies ?? moves.length;
   /** @type {Record<string, HTMLElement>[]} */
   const turns = [];
@@ -22,9 +25,11 @@ export function showMoves(box, table) {
     // The stepper and the arrow keys serve the keyboard, so hundreds of moves need no stop for Tab.
     const roles = { type: "button", tabindex: "-1", title: `${colour(seat)}: ${spoken(move)}` };
     const state = { "aria-current": ply + 1 === shown && "step", onclick: () => table.lookBack(ply + 1) };
-    turns[turns.length - 1][seat] = h("button.move", roles, state, brief(move));
+    turns[turns.length - 1][seat] = h(`button.move.seat-${seat}`, roles, state, brief(move));
   });
-  box.style.setProperty("--seats", String(letters.length));
+  box.style.setProperty("--rows", String(rows));
+  box.style.setProperty("--columns", String(letters.length / rows));
+  box.classList.toggle("coloured", letters.length > 2);
   fill(
     box,
     turns.map((turn, index) =>
@@ -33,7 +38,8 @@ export function showMoves(box, table) {
     !moves.length &&
       h(
         "p.note",
-        "Bring all your counters to the corner with the flag of your colour. ",
+        `Bring all your counters to the ${board.star ? "point" : "corner"} with the flag of your colour. `,
+        board.hops === "long" && "A hop may go over a distant counter, and lands as far beyond it. ",
         h("a", { href: "/learn" }, "How to move"),
       ),
   );

@@ -1,18 +1,24 @@
 /** The dialog that sets up a game. */
 
 import { request } from "../api.js";
-import { seatIcon, shapeOf, thumbnail } from "../board/drawing.js";
+import { gameThumbnail, seatIcon } from "../board/drawing.js";
 import { recall, remember } from "../memory.js";
-import { countersOf } from "../notation.js";
-import { button, choices, field, select } from "../ui/controls.js";
+import { withHops } from "../notation.js";
+import { button, choices, field, select, toggle } from "../ui/controls.js";
 import { dialog } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
-import { colour, counted, levelName, partnerOf } from "../words.js";
+import { SEATS, colour, counted, levelName, partnerOf } from "../words.js";
 import { startGame } from "./seats.js";
 
 /** @import { Rules, Site } from "../types.js" */
 
 const USUAL_CLOCKS = ["1+0", "2+1", "3+0", "3+2", "5+0", "5+3", "10+0", "10+5", "15+10", "30+0", "30+20"];
+/** @type {[string, string][]} */
+const BOARDS = [
+  ["square", "Square board"],
+  ["star", "Star board"],
+];
+const LONG_HOPS = "Long hops, over a distant counter";
 
 export const usualLevel = () => recall("level", 2);
 
@@ -23,12 +29,13 @@ export const usualLevel = () => recall("level", 2);
  */
 export function newGame(site, { opponent = `computer:${usualLevel()}`, rules, position, first = "A" } = {}) {
   let chosen = rules ?? site.presets.find(({ name }) => name === recall("preset", "")) ?? site.presets[0];
-  const rows = [..."ABCD"].map((seat) => seatRow(site, seat, seat === first ? "human" : opponent));
-  const own = rows["ABCD".indexOf(first)].name;
+  let isLong = recall("long-hops", /** @type {boolean} */ (false));
+  const rows = SEATS.map((seat) => seatRow(site, seat, seat === first ? "human" : opponent));
+  const own = rows[SEATS.indexOf(first)].name;
   const clock = clockRow();
   own.value = site.name;
   const used = () => rows.slice(0, Object.keys(chosen.homes).length);
-  const seats = h("div.stack");
+  const [presets, seats] = [h("div"), h("div.stack")];
   const options = h("input", { type: "text", placeholder: "classic, or size=9,yard=4321,dirs=6", spellcheck: "false" });
   const showSeats = () => fill(seats, ...used().map((row) => row.element(chosen)));
 
@@ -39,25 +46,42 @@ export function newGame(site, { opponent = `computer:${usualLevel()}`, rules, po
     showSeats();
   }
 
+  function showPresets() {
+    const cards = site.presets.filter(({ star }) => star === chosen.star).map(presetCard);
+    const group = choices("Rules", cards, chosen.name, choose);
+    group.classList.add("presets");
+    fill(presets, group);
+  }
+
+  /** @param {string} board its preset for as many seats and sides is chosen, or else its first */
+  function chooseBoard(board) {
+    const offered = site.presets.filter(({ star }) => star === (board === "star"));
+    choose((offered.find(({ sides }) => String(sides) === String(chosen.sides)) ?? offered[0]).name);
+    showPresets();
+  }
+
   async function start() {
     const control = clock.read();
+    // The rules of a position stand as they are, and an option that was typed comes before the box.
+    const name = position || /hops/i.test(options.value) ? chosen.name : withHops(chosen.name, isLong);
     if (site.public && !site.name && own.value && !own.hidden)
       await request("PUT", "/me/name", { body: { name: own.value } });
     await startGame({
       clock: control,
-      rules: [chosen.name, options.value].filter(Boolean).join(","),
+      rules: [name, options.value].filter(Boolean).join(","),
       position,
       seats: used().map(({ kind }) => kind.value),
       names: used().map(({ name }) => (name.hidden ? "" : name.value)),
     });
   }
 
-  const presets = choices("Rules", site.presets.map(presetCard), chosen.name, choose);
-  presets.classList.add("presets");
+  const boards = choices("Board", BOARDS, chosen.star ? "star" : "square", chooseBoard);
+  const hops = toggle(LONG_HOPS, isLong, (isOn) => remember("long-hops", (isLong = isOn)));
+  showPresets();
   showSeats();
   dialog(
     position ? "Play from this position" : "New game",
-    !position && presets,
+    !position && h("div.stack", boards, presets, hops),
     seats,
     clock.element,
     !position && h("details", h("summary", "More options"), field("Options of the rules", options)),
@@ -71,7 +95,7 @@ export function newGame(site, { opponent = `computer:${usualLevel()}`, rules, po
  */
 const presetCard = (rules) => [
   rules.name,
-  thumbnail(shapeOf(rules), countersOf(rules.start)),
+  gameThumbnail(rules),
   h("span", h("strong", rules.title), h("small", rules.summary)),
 ];
 

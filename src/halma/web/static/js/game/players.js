@@ -28,7 +28,7 @@ export function playersByEdge(table) {
  */
 function player({ game, past, ourSeats, clocks, isGone }, seat) {
   const position = past?.position ?? game.position;
-  const army = [...countersOf(position)].filter(([, owner]) => owner === seat);
+  const army = [...countersOf(game.board, position)].filter(([, owner]) => owner === seat);
   const arrived = army.filter(([cell]) => game.board.targets[seat].includes(cell)).length;
   const who = game.seats[seat];
   const partner = partnerOf(game.board.sides, seat);
@@ -40,11 +40,11 @@ function player({ game, past, ourSeats, clocks, isGone }, seat) {
   return h(
     `div.player.seat-${seat}${isToMove ? ".to-move" : ""}`,
     seatIcon(seat),
-    h("span.who", h("strong", h("bdi", name)), h("small", details.filter(Boolean).join(", "))),
+    h("span.who", h("strong", { title: name }, h("bdi", name)), h("small", details.filter(Boolean).join(", "))),
     h(
       "span.tally",
-      h("span.count", army.length ? [h("strong", arrived), `/${army.length} in`] : "out"),
-      !who.resigned && clocks.faces.get(seat),
+      h("span.count", army.length ? [h("strong", arrived), `/${army.length}`, h("span", " in")] : "out"),
+      !who.resigned && army.length > 0 && clocks.faces.get(seat),
     ),
     h("span.progress", bar),
   );

@@ -2,6 +2,7 @@
 
 import { ask, post } from "../api.js";
 import { recall, remember } from "../memory.js";
+import { SEATS } from "../words.js";
 
 /** @import { Proof } from "../api.js" */
 /** @import { Game, Site, TimeControl } from "../types.js" */
@@ -54,7 +55,7 @@ export class Seats {
   /** A seat's link plays that seat alone, and `#watch` none. Otherwise the server knows which seats are ours. */
   async load() {
     if (location.hash === "#watch") return this;
-    const linked = location.hash.match(/[\w-]+/g)?.slice(0, 4);
+    const linked = location.hash.match(/[\w-]+/g)?.slice(0, SEATS.length);
     const stored = kept(this.#id);
     let known = await this.#identify(linked ?? stored.own, stored.friends);
     if (this.#site.public && linked && known.tokens.size) {

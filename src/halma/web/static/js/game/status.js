@@ -42,7 +42,7 @@ export function notices(table, site) {
   const { game, past, seats } = table;
   if (table.isGone) return [h("div.notice", h("a.button", { href: "/" }, "Back to the start"))];
   const back = button(".button", () => table.lookBack(Infinity), "Back to the game");
-  const waits = game.clock && !game.outcome && new Set(game.movers).size < Object.keys(game.seats).length;
+  const waits = game.clock && !game.outcome && table.seatsInPlay.some((seat) => !game.movers.includes(seat));
   return [
     seats.hasDeadLink && h("p.notice.warning", "This link no longer opens a seat, so you are watching."),
     proposal(table, "undo"),
@@ -51,6 +51,7 @@ export function notices(table, site) {
       ? [h("div.notice", back)]
       : [
           game.outcome && ending(table),
+          table.isOut && h("p.notice", "You are out, and the others play on."),
           game.warning && h("p.notice.warning", game.warning.text),
           table.openSeats.length > 0 && challenge(table, site),
           site.public && !game.outcome && absentFriends(table),

@@ -1,7 +1,6 @@
 /** A stored game as a card that leads to it. */
 
-import { seatIcon, shapeOf, thumbnail } from "../board/drawing.js";
-import { countersOf } from "../notation.js";
+import { gameThumbnail, seatIcon } from "../board/drawing.js";
 import { h } from "../ui/dom.js";
 import { colour, moment, playerName, result, timeControl } from "../words.js";
 
@@ -26,7 +25,7 @@ export function gameCard({ id, board, position, seats, outcome, mover, turn, cre
   return h(
     "a.game-card",
     { href: `/game/${id}` },
-    thumbnail(shapeOf(board), countersOf(position)),
+    gameThumbnail(board, position),
     h(
       "span.lines",
       h("strong", h("bdi", title || kind)),

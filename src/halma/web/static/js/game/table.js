@@ -2,7 +2,7 @@
 
 import { Refusal, Search, ask, get, post } from "../api.js";
 import { Board } from "../board/board.js";
-import { shapeOf } from "../board/drawing.js";
+import { nearHome, shapeOf } from "../board/drawing.js";
 import { Picker } from "../board/picker.js";
 import { countersOf, routeOf } from "../notation.js";
 import { pause } from "../ui/dom.js";
@@ -47,12 +47,12 @@ export class Table {
     this.game = this.#latest = game;
     this.seats = seats;
     this.#onBoard = game.moves;
-    const [only, another] = seats.own.keys();
-    const isAtTop = Boolean(only) && !another && game.board.homes[only][0].slice(1) === "1";
-    this.board = new Board(shapeOf(game.board), { turned: isAtTop, name: game.id, isHurried: Boolean(game.clock) });
+    const own = [...seats.own.keys()];
+    const near = nearHome(game.board, own);
+    this.board = new Board(shapeOf(game.board), { near, name: game.id, isHurried: Boolean(game.clock) });
     this.clocks = new Clocks(game.clock);
     this.clocks.onLow = (seat) => this.ourSeats.includes(seat) && sound("hurry");
-    this.board.cursor.moveTo(game.board.homes[only ?? game.mover][0]);
+    this.board.cursor.moveTo(game.board.homes[own[0] ?? game.mover][0]);
     this.#picker = new Picker(this.board, (move, dropped) => this.move(move, dropped));
     this.refresh();
   }
@@ -60,6 +60,21 @@ export class Table {
   /** The seats that are played here. One that has resigned is a computer's. */
   get ourSeats() {
     return this.isGone ? [] : [...this.seats.own.keys()].filter((seat) => !this.game.seats[seat].resigned).sort();
+  }
+
+  /** The seats that have not gone out at the deadline. */
+  get seatsInPlay() {
+    const { standing } = this.game;
+    return Object.keys(standing).filter((seat) => standing[seat].counters > 0);
+  }
+
+  get ourSeatsInPlay() {
+    return this.ourSeats.filter((seat) => this.seatsInPlay.includes(seat));
+  }
+
+  /** Whether the game goes on without the seats that are played here. */
+  get isOut() {
+    return !this.game.outcome && this.ourSeats.length > 0 && !this.ourSeatsInPlay.length;
   }
 
   get openSeats() {
@@ -192,15 +207,16 @@ export class Table {
     const ply = line.plies[wanted - 1];
     this.past = { plies: wanted, position: ply?.position ?? start, seat: ply?.seat, turn: ply?.turn };
     this.#picker.close("You are looking at an earlier position; go to the last move to play on");
-    this.board.show(countersOf(this.past.position), { last: routeOf(ply?.move ?? "pass"), arrows: [], ringed: [] });
+    const counters = countersOf(this.game.board, this.past.position);
+    this.board.show(counters, { last: routeOf(ply?.move ?? "pass"), arrows: [], ringed: [] });
     announce(ply ? `Turn ${ply.turn}, ${colour(ply.seat)}: ${spoken(ply.move)}.` : "The first position.");
     this.onChange();
   }
 
   refresh() {
-    const { position, moves, warning, mover, legal } = this.game;
+    const { board, position, moves, warning, mover, legal } = this.game;
     const last = routeOf(moves.findLast((move) => move !== "pass") ?? "pass");
-    this.board.show(countersOf(position), { last, ringed: warning?.cells ?? [] });
+    this.board.show(countersOf(board, position), { last, ringed: warning?.cells ?? [] });
     if (this.isOurMove) this.#picker.offer(mover, legal);
     else this.#picker.close(this.#whyNot);
     this.onChange();
@@ -209,6 +225,7 @@ export class Table {
   get #whyNot() {
     if (this.isGone) return "This game has been deleted";
     if (this.game.outcome) return "The game is over";
+    if (this.isOut) return "You are out";
     return this.ourSeats.length ? "It is not your move" : "You are watching; a seat's link lets you play";
   }
 
@@ -225,7 +242,9 @@ export class Table {
     const answer = await this.#deliver(mover, { move, ply: moves.length });
     this.#isSending = false;
     this.#news = answer ? this.#news.filter(({ version }) => version >= answer.version) : [this.#latest];
-    if (answer && !answer.outcome && !this.ourSeats.includes(answer.mover) && answer.seating === this.game.seating) {
+    const isQuiet =
+      answer && !answer.outcome && answer.standing[mover].counters && answer.seating === this.game.seating;
+    if (isQuiet && !this.ourSeats.includes(answer.mover)) {
       this.game = answer; // the panel need not wait for the counter to land
       this.onChange();
     }
@@ -313,6 +332,8 @@ export class Table {
       if (resigned && !before.seats[seat].resigned) toast(`A computer takes over for ${colour(seat)}`);
       if (taken && !before.seats[seat].taken) toast(`${seats[seat].name || "A player"} has joined as ${colour(seat)}`);
     }
+    const out = Object.keys(seats).filter((seat) => before.standing[seat].counters && !this.seatsInPlay.includes(seat));
+    if (out.length && !outcome) toast(`${colour(out)} missed the deadline, and ${out.length > 1 ? "are" : "is"} out`);
     if (outcome && !before.outcome) announce(`${result(outcome)}. ${explanation}`);
     if (outcome && !before.outcome) sound("end");
     else if ((undo && !before.undo) || (draw && !before.draw) || this.game.seating !== before.seating) sound("notice");

@@ -31,8 +31,8 @@ export function gameTools(site, table) {
   };
 
   function update() {
-    const { game, ourSeats } = table;
-    const isPlaying = ourSeats.length > 0 && !game.outcome;
+    const { game, ourSeatsInPlay } = table;
+    const isPlaying = ourSeatsInPlay.length > 0 && !game.outcome;
     tools.hint.hidden = site.public && Object.values(game.seats).some(({ kind }) => /friend|anyone/.test(kind));
     enable(tools.undo, Boolean(table.seatToUndo) && !game.undo);
     enable(tools.hint, isPlaying);
@@ -45,21 +45,22 @@ export function gameTools(site, table) {
 }
 
 /** @param {Table} table */
-const humans = ({ game }) => Object.values(game.seats).filter(({ kind }) => /human|friend/.test(kind));
+const humans = ({ game, seatsInPlay }) => seatsInPlay.filter((seat) => /human|friend/.test(game.seats[seat].kind));
 
 /** @param {Table} table */
 async function offerDraw(table) {
-  const isAgreed = table.ourSeats.length === Object.keys(table.game.seats).length;
+  const isAgreed = table.ourSeatsInPlay.length === table.seatsInPlay.length;
   const asked = isAgreed
     ? confirmed("Agree to a draw?", "This ends the game.", "Agree")
     : confirmed("Offer a draw?", "The game ends if everyone else agrees.", "Offer");
-  if (await asked) await table.propose("draw", table.ourSeats[0]);
+  if (await asked) await table.propose("draw", table.ourSeatsInPlay[0]);
 }
 
 /** @param {Table} table */
 async function resign(table) {
-  const { game, ourSeats } = table;
-  const goesOn = game.board.sides.length > 2 && humans(table).length > 1;
+  const { game, seatsInPlay, ourSeatsInPlay: ourSeats } = table;
+  const sides = game.board.sides.filter((side) => seatsInPlay.includes(side[0]));
+  const goesOn = sides.length > 2 && humans(table).length > 1;
   const detail = goesOn ? "A computer takes the seat, and the others play on." : "This ends the game.";
   /** @param {string} seat */
   const who = (seat) => (game.seats[seat].name ? `${game.seats[seat].name} (${colour(seat)})` : colour(seat));

@@ -16,7 +16,7 @@ import { brief } from "../notation.js";
 import { button, entry, isKeyTaken, stepper } from "../ui/controls.js";
 import { confirmed } from "../ui/dialogs.js";
 import { fill, h, heading } from "../ui/dom.js";
-import { colour, playersOf, result } from "../words.js";
+import { colour, movePrompt, playersOf, result } from "../words.js";
 
 /** @import { Node } from "../analysis/tree.js" */
 /** @import { GameRecord, GameTree, Page } from "../types.js" */
@@ -29,10 +29,11 @@ export async function page({ main, site, query }) {
   /** @type {GameTree | null} */
   const played = game ? await get(`/games/${game}/tree`) : null;
   const record = kept ?? played ?? (await blankRecord(query));
-  const study = new Study(record, await ask("/analysis/position", { rules: record.rules, position: record.start }));
+  const start = await ask("/analysis/position", { rules: record.rules, position: record.start });
+  const ownSeats = game ? [...(await new Seats(game, site).load()).own.keys()] : [];
+  const study = new Study(record, start, keeper.game, ownSeats);
   keeper.keep(study);
   const hasMovedOn = played !== null && study.follow(played);
-  const ownSeats = game ? [...(await new Seats(game, site).load()).own.keys()] : [];
   /** @param {Node} node */
   const isOwn = (node) => !ownSeats.length || ownSeats.includes(node.ply.seat);
 
@@ -76,7 +77,7 @@ export async function page({ main, site, query }) {
     "div.panel",
     h("div.status", title, state),
     [practice.element, navigation(study), engine.element, moves, remarks, comment.element],
-    entry("Type a move", "Type a move, such as d3 e4", (text) => study.move(text)),
+    entry("Type a move", movePrompt(study.rules), (text) => study.move(text)),
     studyTools(site, study, keeper),
     h("div.footer", keeper.element, onward, h("a", { href: "/studies" }, "Studies")),
   );

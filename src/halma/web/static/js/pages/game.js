@@ -14,6 +14,7 @@ import { gameTools } from "../game/tools.js";
 import { remember } from "../memory.js";
 import { entry, stepper } from "../ui/controls.js";
 import { fill, h, pause } from "../ui/dom.js";
+import { movePrompt } from "../words.js";
 
 /** @import { Page } from "../types.js" */
 
@@ -34,7 +35,7 @@ export async function page({ main, site, argument }) {
   const [title, detail, news] = [h("h1"), h("small"), h("div.notices")];
   const connection = h("p.notice.warning", { role: "status" });
   const moves = h("div.moves", { tabindex: "0", role: "group", "aria-label": "Moves" });
-  const typed = entry("Type a move", "Type a move, such as d3 e4", (text) => table.move(text));
+  const typed = entry("Type a move", movePrompt(table.game.board), (text) => table.move(text));
   const tools = gameTools(site, table);
 
   table.onChange = () => {

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { Board } from "../board/board.js";
-import { shapeOf } from "../board/drawing.js";
+import { gameThumbnail, shapeOf } from "../board/drawing.js";
 import { lobby } from "../game/lobby.js";
 import { results } from "../game/results.js";
 import { newGame, usualLevel } from "../game/new-game.js";
@@ -33,7 +33,10 @@ export async function page({ main, site }) {
   const words = h(
     "div.stack",
     h("h1", "Race to the far corner"),
-    h("p.lead", "Step, hop and build ladders across the board. The first to fill the opposite yard wins."),
+    h(
+      "p.lead",
+      "Step, hop and build ladders across the board. The first to fill the opposite yard wins. On the star it is known as Chinese checkers.",
+    ),
     site.keeps_games ? starters(site) : welcome(),
     site.public && identity(site),
   );
@@ -45,7 +48,7 @@ export async function page({ main, site }) {
       challenges,
       h(
         "div.cards",
-        door("/learn", "Learn", "Steps, hops and chains, in a minute."),
+        door("/learn", "Learn", "Steps, hops, chains and the star, in a minute."),
         door("/puzzles", "Puzzles", "A new one each day, and a gallery, all with proved pars."),
         door("/analysis", "Analysis", "The engine's best lines, and where a game turned."),
       ),
@@ -66,12 +69,15 @@ function starters(site) {
     caption.textContent = `Level ${level}: ${levelName(level)}`;
   }
   choose(String(level));
-  const play = () => startGame({ rules: "halma", seats: ["human", `computer:${level}`], names: [site.name] });
+  /** @param {string} rules */
+  const play = (rules) => () => startGame({ rules, seats: ["human", `computer:${level}`], names: [site.name] });
+  const star = site.presets.find(({ name }) => name === "star6");
   /** @type {[string, string][]} */
   const levels = site.levels.map((each) => [String(each), String(each)]);
   return h(
     "div.starters",
-    button(".button.primary.large", play, icon("computer"), "Play the computer"),
+    button(".button.primary.large", play("halma"), icon("computer"), "Play the computer"),
+    button(".button.large", play("star"), star && gameThumbnail(star), "Play on the star"),
     h("div.level", choices("The computer's level", levels, String(level), choose), caption),
     button(".button", () => newGame(site, { opponent: "friend" }), icon("friends"), "Play a friend"),
     button(".button", () => newGame(site), icon("options"), "New game…"),
@@ -99,7 +105,7 @@ function welcome() {
 /** @param {Site} site */
 function scene(site) {
   const board = new Board(shapeOf(site.presets[0]));
-  board.show(countersOf(SCENE), { arrows: [{ route: routeOf(SCENE_MOVE), kind: "pointed" }] });
+  board.show(countersOf(site.presets[0], SCENE), { arrows: [{ route: routeOf(SCENE_MOVE), kind: "pointed" }] });
   return h("div.scene", { inert: true }, board.element);
 }
 

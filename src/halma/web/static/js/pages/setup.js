@@ -6,10 +6,10 @@ import { useBrush } from "../board/brush.js";
 import { seatIcon, shapeOf } from "../board/drawing.js";
 import { Drafts } from "../drafts.js";
 import { newGame } from "../game/new-game.js";
-import { countersOf, positionPath, positionText } from "../notation.js";
-import { button, choices, enable, field, select, tool } from "../ui/controls.js";
+import { countersOf, positionPath, positionText, withHops } from "../notation.js";
+import { button, choices, enable, field, select, toggle, tool } from "../ui/controls.js";
 import { confirmed, shareLink } from "../ui/dialogs.js";
-import { fill, h, heading } from "../ui/dom.js";
+import { fill, focusNear, h, heading } from "../ui/dom.js";
 import { announce } from "../ui/notices.js";
 import { colour } from "../words.js";
 
@@ -40,7 +40,7 @@ export async function page({ main, site, query }) {
  */
 function show(main, site, rules, first) {
   const seats = Object.keys(rules.homes);
-  const board = new Board(shapeOf(rules), { name: "setup" });
+  const board = new Board(shapeOf(rules), { name: rules.star ? "setup.star" : "setup" });
   const tally = h("small");
   const mover = select(
     seats.map((seat) => [seat, colour(seat)]),
@@ -62,7 +62,7 @@ function show(main, site, rules, first) {
 
   function edit(counters = board.pieces.counters) {
     board.show(counters);
-    text.value = positionText(counters, rules.size, mover.value, turn.value);
+    text.value = positionText(rules, counters, mover.value, turn.value);
     drafts.keep({ rules: rules.name, position: text.value });
     enable(undo, drafts.canUndo);
     const owners = [...counters.values()];
@@ -74,7 +74,7 @@ function show(main, site, rules, first) {
   /** @param {string} position */
   function load(position) {
     [, mover.value, turn.value] = position.split(" ");
-    edit(countersOf(position));
+    edit(countersOf(rules, position));
   }
 
   useBrush(
@@ -96,19 +96,26 @@ function show(main, site, rules, first) {
     action(position);
   };
   const analysis = (/** @type {string} */ position) => positionPath("analysis", rules.name, position);
-  const known = [...new Map([...site.presets, rules].map(({ name, title }) => [name, title]))];
-  const preset = select(known, rules.name, { onchange: () => changeRules() });
-  async function changeRules() {
-    const { board: next } = await checked(preset.value);
+  const hasLongHops = rules.hops === "long";
+  const plain = { name: withHops(rules.name, false), title: rules.title.replace(", long hops", "") };
+  const known = [...new Map([...site.presets, plain].map(({ name, title }) => [name, title]))];
+  const preset = select(known, plain.name, { onchange: () => changeRules(hasLongHops, "select") });
+  const hops = toggle("Long hops", hasLongHops, (isOn) => changeRules(isOn, ".toggle input"));
+  /**
+   * @param {boolean} isLong
+   * @param {"select" | ".toggle input"} control the one that keeps the focus
+   */
+  async function changeRules(isLong, control) {
+    const { board: next } = await checked(withHops(preset.value, isLong));
     const isDrawn = text.value !== rules.start;
     const fits = next.size === rules.size && Object.keys(next.homes).length === seats.length;
     const detail = "Its board or its players differ, so it begins from its own start.";
     if (isDrawn && !fits && !(await confirmed(`Change to ${next.title}?`, detail, "Change"))) {
-      preset.value = rules.name;
+      preset.value = plain.name;
       return;
     }
     show(main, site, next, isDrawn && fits ? text.value : next.start);
-    main.querySelector("select")?.focus();
+    focusNear(main.querySelector(control));
   }
   const palette = choices(
     "Counter to place",
@@ -128,6 +135,7 @@ function show(main, site, rules, first) {
         "Click or drag to place counters, and again to remove them. Undo goes back through earlier drawings too.",
       ),
       field("Rules", preset),
+      hops,
       h("div.beside", field("To move", mover), field("Turn", turn)),
       field("Position", text),
       h(

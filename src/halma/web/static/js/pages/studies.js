@@ -1,9 +1,8 @@
 /** A visitor's studies, other than those of their own games. */
 
 import { get, request } from "../api.js";
-import { shapeOf, thumbnail } from "../board/drawing.js";
+import { gameThumbnail } from "../board/drawing.js";
 import { remember } from "../memory.js";
-import { countersOf } from "../notation.js";
 import { iconButton } from "../ui/controls.js";
 import { confirmed } from "../ui/dialogs.js";
 import { fill, h, heading, removeItem } from "../ui/dom.js";
@@ -42,7 +41,7 @@ function row({ id, title, board, position, plies, updated }) {
   const lines = h("span.lines", h("strong", h("bdi", title || "Untitled study")), facts, h("small", moment(updated)));
   const item = h(
     "li",
-    h("a.game-card", { href: `/analysis?study=${id}` }, thumbnail(shapeOf(board), countersOf(position)), lines),
+    h("a.game-card", { href: `/analysis?study=${id}` }, gameThumbnail(board, position), lines),
     h("div.row-tools", iconButton("trash", "Delete", remove)),
   );
   return item;
