@@ -1,12 +1,14 @@
 import json
+import shutil
 import signal
 from collections import Counter
+from pathlib import Path
 
 import psutil
 import pytest
 from support import HALMA, run, run_json
 
-from halma import Game, Position, Rules, load_records, read_records
+from halma import Game, HalmaError, Position, Rules, load_records, read_records
 from halma.arena import Limits, Match, Sprt
 from halma.arena.builtin import GreedyPlayer
 from halma.arena.racing import moves_to_go
@@ -53,6 +55,11 @@ def test_nodes_and_a_seed_give_the_same_games_on_any_number_of_workers():
     [
         ("halma", 2),
         ("halma4", 4),
+        ("star3", 3),
+        ("star6", 6),
+        ("star4-partners", 2),
+        ("star6-partners", 3),
+        ("star6-partners", 6),
         *[(f"partners-{how}", players) for how in ("opposite", "adjacent") for players in (2, 4)],
     ],
 )
@@ -70,6 +77,23 @@ def test_four_players_and_partners():
     rules = "partners-adjacent,size=8,yard=1"
     assert Match(["greedy", "random"], rules, games=2).play(workers=1).wins == [2, 0]
     assert Match(["greedy", "greedy", "random", "random"], rules, games=4).play(workers=1).wins == [4, 4, 0, 0]
+
+
+def test_three_partnerships_play_on_when_one_forfeits(fake):
+    standings = Match(["greedy", fake("ugi", "crash"), "random"], "star6-partners,deadline=none", games=1).play()
+    (record,) = read_records(standings.records())
+    assert (standings.wins, record.result, str(record.game().outcome())) == ([1, 0, 0], "AD", "AD by yard")
+
+
+def test_a_journal_of_an_earlier_release_resumes(tmp_path):
+    journal = shutil.copy(Path(__file__).with_name("journal-match-v1.jsonl"), tmp_path)
+    assert Match(["greedy", "greedy"], "halma8", games=2).play(journal=journal).records().count("[Kept") == 2
+
+
+@pytest.mark.parametrize(("rules", "why"), [("star", "cannot hold the star"), ("csci561,hops=long", "no long hops")])
+def test_a_course_program_refuses_what_its_files_cannot_hold(rules, why):
+    with pytest.raises(HalmaError, match=why):
+        Match(["csci561:agent", "greedy"], rules)
 
 
 def test_a_head_start_moves_the_second_player_alone():
@@ -99,7 +123,10 @@ def test_sprt_stops_early(players, accepted):
     assert summary["games"] <= 14
 
 
-@pytest.mark.parametrize("rules", ["halma", "csci561", "halma10", "ugolki", "partners-opposite", "halma8,dirs=6"])
+@pytest.mark.parametrize(
+    "rules",
+    ["halma", "csci561", "halma10", "ugolki", "partners-opposite", "halma8,dirs=6", "star", "star3", "star,hops=long"],
+)
 def test_greedy_finishes(rules):
     game, greedy = Game(f"{rules},deadline=none,limit=130"), GreedyPlayer(1)
     while not game.outcome():
@@ -110,6 +137,11 @@ def test_greedy_finishes(rules):
 @pytest.mark.parametrize(("rows", "moves"), [("8/8/8/8/7A/6AA/5AAA/4AAAA", 0), ("8/8/8/8/7A/6AA/5AAA/A4AAA", 4)])
 def test_moves_to_go(rows, moves):
     assert moves_to_go(Position.parse(rows.replace("8", "B7", 1), "halma8"), 0) == moves
+
+
+@pytest.mark.parametrize(("hops", "moves"), [("short", 4), ("long", 2)])
+def test_moves_to_go_counts_long_hops(hops, moves):
+    assert moves_to_go(Position.parse("B7/8/8/8/8/8/8/A2A4", f"halma8,hops={hops}"), 0) == moves
 
 
 @pytest.mark.parametrize(

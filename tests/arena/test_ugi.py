@@ -4,7 +4,7 @@ import time
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import HALMA, run
+from support import DATA, HALMA, run
 
 from halma import Game, Position
 from halma.arena import Limits, Match
@@ -72,6 +72,7 @@ def test_a_script_gets_every_answer_before_the_end():
         ("halma8", "position fen 8/8/8/3A4/8/4B3/8/8 B 300 moves e6-e7", "true true draw"),
         ("halma8", "position fen ABB5/BB6/B1B5/8/8/8/8/8 A 20 moves c3-d4", "false true none"),
         ("partners-adjacent", "position startpos moves c3-d4", "false true none"),
+        ("star6-partners", "position startpos moves h5-i5 m4-m5 n8-m9", "false true none"),
     ],
 )
 def test_queries(rules, position, responses):
@@ -98,6 +99,17 @@ def test_a_finished_game_has_no_best_move():
     assert answers(HALMA8, f"{WIN_IN_ONE} moves f6-h8", "go nodes 9")[-1] == "bestmove none"
 
 
+def test_weights_are_checked_once_the_rules_are_known():
+    weights = f"setoption name weights value {DATA / 'weights-v1' / 'size8-yard4321-dirs8-seats2.npz'}"
+    assert (
+        answers(weights, HALMA8, "isready")
+        == answers(weights, "setoption name weights value", "isready")
+        == ["readyok"]
+    )
+    error, ready = answers(weights, "isready")
+    assert ("learned for another board" in error, ready) == (True, "readyok")
+
+
 def test_several_lines():
     said = answers("setoption name multipv value 3", "go depth 2")
     assert [line.split()[3:5] for line in said[-4:-1]] == [["multipv", rank] for rank in "123"]
@@ -113,6 +125,7 @@ def test_each_player_uses_its_own_clock():
     [
         ("setoption name level value 6", "from 1 to 5"),
         ("setoption name rules value chess", "unknown preset"),
+        ("setoption name weights value absent.npz", "there is no 'absent.npz'"),
         ("setoption name hash value 1", "unknown option"),
         ("go movetime", "movetime must be a whole number"),
         ("go movtime 5", "did you mean movetime?"),
@@ -200,8 +213,9 @@ def test_any_lines_get_only_protocol_in_reply(lines):
     assert any(line.startswith("response") for line in said)
 
 
-def test_our_engine_plays_a_match_through_ugi():
+@pytest.mark.parametrize(("rules", "games"), [("halma8", 2), ("star,hops=long", 1)])
+def test_our_engine_plays_a_match_through_ugi(rules, games):
     player = "ugi:" + shlex.join([*HALMA, "ugi"])
-    match = Match([player, "random"], "halma8,deadline=none", games=2, limits=Limits(nodes=2000), head_start=1)
+    match = Match([player, "random"], f"{rules},deadline=none", games, limits=Limits(nodes=2000), head_start=1)
     summary = match.play(workers=1).to_json()
-    assert (summary["wins"], summary["reasons"]) == ([2, 0], {"yard": 2})
+    assert (summary["wins"], summary["reasons"]) == ([games, 0], {"yard": games})

@@ -33,7 +33,12 @@ class GreedyPlayer(RandomPlayer):
     """Plays the move that gains the most distance, and any one of several that gain the same."""
 
     def choose(self, game: Game, clocks: Sequence[float] | None = None) -> Move:
-        return self.choose_among(gains(game.position))
+        position, gain = game.position, gains(game.position)
+        home = game.rules.homes[position.seat]
+        if game.rules.star and not (home & position.taken) <= position.armies[position.seat]:
+            # Four counters seal the tip of a point, so it leaves home as soon as others come in.
+            gain = {move: gain[move] for move in gain if gain[move] > 0 and move.start in home} or gain
+        return self.choose_among(gain)
 
     def choose_among(self, gain: dict[Move, float]) -> Move:
         most = max(gain.values())
@@ -41,7 +46,7 @@ class GreedyPlayer(RandomPlayer):
 
 
 class StandIn(GreedyPlayer):
-    """Moves for one of four sides that has forfeited: it clears the way for the others, and does not win."""
+    """Moves for a seat that has forfeited while other sides play on: it clears the way, and does not win."""
 
     def choose(self, game: Game, clocks: Sequence[float] | None = None) -> Move:
         position, gain = game.position, gains(game.position)
@@ -50,16 +55,18 @@ class StandIn(GreedyPlayer):
 
 
 class ComputerPlayer(Player):
-    def __init__(self, level: int, rules: Rules, limits: Limits, seed: int | None) -> None:
-        self._engine = Engine(level=level, threads=limits.threads, seed=seed)
-        self._rules, self._limits = rules, limits
+    def __init__(self, engine: Engine, rules: Rules, limits: Limits, depth: int | None = None) -> None:
+        self._engine, self._rules, self._limits, self._depth = engine, rules, limits, depth
 
     def prepare(self) -> None:
-        self._engine.warm_up(self._rules)
+        """Where time is not counted, loading can wait for the first move."""
+        if self._limits.time or self._limits.clock:
+            self._engine.warm_up(self._rules)
+            self._engine.weights_for(self._rules)
 
     def choose(self, game: Game, clocks: Sequence[float] | None = None) -> Move:
         time = self._limits.time
         if clocks:
             share = time_for_move(game.position, clocks[game.position.seat], self._limits.increment)
             time = min(share, time or share)
-        return self._engine.best(game, time=time, nodes=self._limits.nodes).move
+        return self._engine.best(game, time=time, nodes=self._limits.nodes, depth=self._depth).move

@@ -3,13 +3,15 @@
 import random
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from halma.arena.bots import Bot, PackedBot
 from halma.arena.player import Limits
 from halma.arena.ratings import Sprt
 from halma.arena.referee import GameResult, Pairing, play_game
-from halma.arena.roster import player_maker
+from halma.arena.roster import Entrant, entrant
 from halma.arena.seating import seatings
 from halma.arena.standings import Standings
 from halma.cluster import run_tasks
@@ -23,12 +25,13 @@ MAX_GAMES = 100_000
 
 @dataclass(frozen=True)
 class Match:
-    """`players` has a name for each seat or for each side. The second one gets `head_start` free moves.
+    """`players` has one for each seat or for each side: a name, or a function that takes a `Game` and gives a move.
 
-    Each round opens with `opening` turns of random moves. With `sprt`, `games` is the most that are played.
+    Each round opens with `opening` turns of random moves, and the second player then gets `head_start` free moves.
+    With `sprt`, `games` is the most that are played.
     """
 
-    players: Sequence[str]
+    players: Sequence[str | Bot]
     rules: Rules | str = "halma"
     games: int = 20
     limits: Limits = field(default_factory=Limits)
@@ -40,8 +43,7 @@ class Match:
     def __post_init__(self) -> None:
         if not 1 <= self.games <= MAX_GAMES:
             raise HalmaError(f"a match has from 1 to {MAX_GAMES:,} games, not {self.games}")
-        for name in self.players:
-            player_maker(name, Rules.parse(self.rules), self.limits)
+        self._entrants(self._packed())
         seatings(Rules.parse(self.rules), len(self.players))
 
     def play(
@@ -55,12 +57,17 @@ class Match:
         self, *, workers: int | None = None, scheduler: str | None = None, journal: Journal | Path | str | None = None
     ) -> Generator[Standings, None, None]:
         """Play the match, and yield its standings at the start and after each game."""
-        standings = Standings(self.players, Rules.parse(self.rules), self.sprt)
+        players = self._packed()
+        names = [player if isinstance(player, str) else player.name for player in players]
+        standings = Standings(names, Rules.parse(self.rules), self.sprt)
         yield standings
-        tasks = (asdict(self._pairing(game)) for game in range(self.games))
-        workers = max(1, core_count() // self.limits.threads) if workers is None else workers
+        entrants, bots = self._entrants(players), [player for player in players if isinstance(player, PackedBot)]
+        versions = [each.version() for each in entrants]
+        tasks = (self._pairing(game, names, versions).to_task() for game in range(self.games))
+        play = partial(play_game, bots=bots) if bots else play_game
+        workers = max(1, core_count() // max(each.threads for each in entrants)) if workers is None else workers
         waiting: dict[int, GameResult] = {}
-        with closing(run_tasks(play_game, tasks, workers=workers, scheduler=scheduler, journal=journal)) as results:
+        with closing(run_tasks(play, tasks, workers=workers, scheduler=scheduler, journal=journal)) as results:
             for finished, result in results:
                 waiting[finished] = result
                 # The test takes games in order: as they finish would favour short ones, and would not repeat.
@@ -70,18 +77,25 @@ class Match:
                     if standings.verdict:
                         return
 
-    def _pairing(self, game: int) -> Pairing:
+    def _packed(self) -> list[str | PackedBot]:
+        return [player if isinstance(player, str) else PackedBot.pack(player) for player in self.players]
+
+    def _entrants(self, players: list[str | PackedBot]) -> list[Entrant]:
+        return [entrant(player, Rules.parse(self.rules), self.limits) for player in players]
+
+    def _pairing(self, game: int, names: list[str], versions: list[str]) -> Pairing:
         one_round = seatings(Rules.parse(self.rules), len(self.players))
         round_number, place = divmod(game, len(one_round))
         return Pairing(
             number=game + 1,
             rules=self._rules_for_journal(),
-            names=[self.players[player] for player in one_round[place]],
+            names=[names[player] for player in one_round[place]],
             free_moves=[self.head_start * (player == 1) for player in one_round[place]],
             limits=self.limits,
             opening_turns=self.opening,
             opening_seed=random.Random(f"opening {self.seed} {round_number}").getrandbits(63),
             seed=random.Random(f"game {self.seed} {game}").getrandbits(63),
+            versions=[versions[player] for player in one_round[place]],
         )
 
     def _rules_for_journal(self) -> str:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
-from halma.rules.cells import Cell, Cells, coordinates
+from halma.rules.cells import Cell, Cells
 from halma.rules.move import Move
 from halma.rules.movement import Terrain
 from halma.rules.position import Position
@@ -40,8 +40,8 @@ def _distances(rules: Rules, seat: int, free: Cells) -> dict[Cell, float]:
 
 @lru_cache(maxsize=1024)
 def _by_way_of(rules: Rules, seat: int, hole: Cell) -> dict[Cell, float]:
-    rest = rules.geometry.views[seat].distance[hole]
-    return {cell: math.dist(coordinates(cell), coordinates(hole)) + rest for cell in rules.board}
+    points, rest = rules.geometry.points, rules.geometry.views[seat].distance[hole]
+    return {cell: math.dist(points[cell], points[hole]) + rest for cell in rules.board}
 
 
 def quick_move(position: Position) -> Move:
@@ -90,5 +90,5 @@ def moves_to_go(position: Position, seat: int) -> int:
 
 def _moves(rules: Rules, army: Cells, taken: Cells) -> Iterator[tuple[Cell, Cell]]:
     """The start and end of each move of an army."""
-    terrain = Terrain(rules.board, rules.dirs, taken)
+    terrain = Terrain(rules.board, rules.dirs, taken, long_hops=rules.long_hops)
     return ((start, end) for start in army for end in terrain.routes(start))

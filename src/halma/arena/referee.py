@@ -1,14 +1,16 @@
 """One game of a match, from its opening to its record."""
 
 import random
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, TypedDict
 
+from halma.arena.bots import PackedBot
 from halma.arena.builtin import StandIn, gains
 from halma.arena.player import ForfeitError, Limits, Player
 from halma.arena.racing import moves_to_go
-from halma.arena.roster import player_maker
+from halma.arena.roster import entrant
 from halma.errors import IllegalMoveError
 from halma.formats.record import Record
 from halma.rules.game import Game
@@ -22,7 +24,10 @@ LAST_TURN = 1000
 
 @dataclass(frozen=True)
 class Pairing:
-    """All that decides a game. `names` and `free_moves` go by seat."""
+    """All that decides a game. `names`, `free_moves` and `versions` go by seat.
+
+    A version is a hash of a player's own weights or code. A journal reuses a game only if its pairing is the same.
+    """
 
     number: int
     rules: str
@@ -32,6 +37,15 @@ class Pairing:
     opening_turns: int
     opening_seed: int
     seed: int
+    versions: list[str]
+
+    def to_task(self) -> dict[str, Any]:
+        """Without versions it is as earlier releases wrote it, so that their journals resume."""
+        return {key: value for key, value in asdict(self).items() if key != "versions" or any(value)}
+
+    @staticmethod
+    def from_task(task: dict[str, Any]) -> "Pairing":
+        return Pairing(**{"versions": [""] * len(task["names"]), **task, "limits": Limits(**task["limits"])})
 
 
 class GameResult(TypedDict):
@@ -45,14 +59,16 @@ class GameResult(TypedDict):
     record: str
 
 
-def play_game(task: dict[str, Any]) -> GameResult:
-    """Play a `Pairing` that has travelled to a worker as JSON."""
-    pairing = replace(Pairing(**task), limits=Limits(**task["limits"]))
+def play_game(task: dict[str, Any], bots: Sequence[PackedBot] = ()) -> GameResult:
+    """Play a `Pairing` that has travelled to a worker as JSON. `bots` are the players that were given as functions."""
+    pairing, packed = Pairing.from_task(task), {(bot.name, bot.version): bot for bot in bots}
     rules, seeds = Rules.parse(pairing.rules), random.Random(pairing.seed)
     with ExitStack() as stack:
         players = []
-        for name in pairing.names:
-            players.append(player_maker(name, rules, pairing.limits)(seeds.getrandbits(31)))
+        for name, version in zip(pairing.names, pairing.versions, strict=True):
+            players.append(
+                entrant(packed.get((name, version), name), rules, pairing.limits).make(seeds.getrandbits(31))
+            )
             stack.callback(players[-1].close)
         return _Referee(pairing, players).play()
 
@@ -140,7 +156,8 @@ class _Referee:
     def _result(self) -> GameResult:
         position, letters = self._game.position, self._rules.letters
         if outcome := position.outcome:
-            winners = [seat for seat in map(letters.index, outcome.winners) if not self._forfeits[seat]]
+            side = list(map(letters.index, outcome.winners))
+            winners = [] if any(self._forfeits[seat] for seat in side) else side
             reason: str = outcome.reason
         elif len(left := self._sides_left()) == 1:
             winners, reason = list(left[0]), "forfeit"

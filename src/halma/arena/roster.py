@@ -1,36 +1,154 @@
-"""Players by name."""
+"""Players by name, with the limits of their own that a name may carry."""
 
+import os
+import re
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+from typing import Any
 
+from halma.arena.bots import PackedBot, PythonPlayer, file_version, import_bot, module_file
 from halma.arena.builtin import ComputerPlayer, GreedyPlayer, RandomPlayer
 from halma.arena.csci561.client import CoursePlayer, check_rules
-from halma.arena.player import Limits, Player
+from halma.arena.player import MAX_DEPTH, MAX_NODES, MAX_SECONDS, MAX_THREADS, Limits, Player
 from halma.arena.programs import split_command
 from halma.arena.ugi.client import UgiPlayer
+from halma.engine import Engine
+from halma.engine.facade import NO_WEIGHTS
 from halma.engine.levels import parse_computer
-from halma.errors import HalmaError, located, quoted
+from halma.errors import HalmaError, NotationError, located, quoted
+from halma.rules.options import unknown, whole_number
 from halma.rules.ruleset import Rules
 
-_Maker: TypeAlias = Callable[[int | None], Player]
+PLAYERS = "computer, computer:LEVEL, greedy, random, ugi:COMMAND, csci561:COMMAND and python:MODULE:FUNCTION"
+
+# The options of each kind of player. Where a command follows the colon, they stand before it.
+_OPTIONS = {
+    "computer": ("time", "nodes", "depth", "threads", "weights"),
+    "greedy": (),
+    "random": (),
+    "ugi": ("time", "nodes", "threads"),
+    "csci561": ("time",),
+    "python": ("time",),
+}
+_MOST = {"nodes": MAX_NODES, "depth": MAX_DEPTH, "threads": MAX_THREADS}
 
 
-def player_maker(name: str, rules: Rules, limits: Limits) -> _Maker:
-    """Check a player's name, and give what makes that player from a seed."""
-    kind, colon, command = name.strip().partition(":")
-    with located(f"player {quoted(name)}"):
-        match kind.lower(), colon:
-            case "greedy", "":
-                return GreedyPlayer
-            case "random", "":
-                return RandomPlayer
-            case "ugi", _:
-                return partial(UgiPlayer, split_command(command), rules, limits)
-            case "csci561", _:
+@dataclass(frozen=True)
+class Entrant:
+    """`make` gives the player for one game, from a seed. `engine` is like a computer's, to ask about its weights.
+
+    `version` gives a hash of the user's own weights or code that the player rests on, or an empty text.
+    """
+
+    make: Callable[[int | None], Player]
+    threads: int = 1
+    engine: Engine | None = None
+    version: Callable[[], str] = str
+
+
+def entrant(player: str | PackedBot, rules: Rules, limits: Limits) -> Entrant:
+    """Check a player's name. Nothing is run or imported until the player is made."""
+    if isinstance(player, PackedBot):
+        return Entrant(partial(PythonPlayer, player.name, player.load, limits), version=lambda: player.version)
+    with located(f"player {quoted(player)}"):
+        kind = kind_of(player)
+        head, _, command = (player, "", "") if kind == "computer" else player.strip().partition(":")
+        if kind not in _OPTIONS or (not _OPTIONS[kind] and player.strip().lower() != kind):
+            raise HalmaError(f"choose from {PLAYERS}")
+        first, *parts = _split_at_commas(head)
+        options = _options(parts, kind)
+        if options.keys() & {"time", "nodes", "depth"}:
+            limits = replace(limits, time=options.get("time"), nodes=options.get("nodes"))
+        limits = replace(limits, threads=options.get("threads", limits.threads))
+        match kind:
+            case "greedy":
+                return Entrant(GreedyPlayer)
+            case "random":
+                return Entrant(RandomPlayer)
+            case "ugi":
+                return Entrant(partial(UgiPlayer, split_command(command), rules, limits), limits.threads)
+            case "csci561":
                 check_rules(rules)
                 words = split_command(command)
-                return lambda seed: CoursePlayer(words, limits)
-        if (level := parse_computer(name)) is None:
-            raise HalmaError("choose from computer, computer:LEVEL, greedy, random, ugi:COMMAND and csci561:COMMAND")
-        return partial(ComputerPlayer, level, rules, limits)
+                return Entrant(lambda seed: CoursePlayer(words, limits))
+            case "python":
+                return _python(command, limits)
+        return _computer(first, options, rules, limits)
+
+
+def kind_of(name: str) -> str:
+    """The first word of a player's name, in lower case."""
+    return re.split("[:,]", name, maxsplit=1)[0].strip().lower()
+
+
+def is_player(name: str) -> bool:
+    """Whether a name begins as a player's does."""
+    return kind_of(name) in _OPTIONS
+
+
+def split_players(text: str) -> list[str]:
+    """The names in a list with commas. `key=value` belongs to the name before it, and so does a comma in quotes."""
+    names: list[str] = []
+    for part in _split_at_commas(text):
+        if names and re.match(r"\s*\w+\s*=", part):
+            names[-1] += f",{part}"
+        else:
+            names.append(part)
+    return [name.strip() for name in names]
+
+
+def _split_at_commas(text: str) -> list[str]:
+    return re.findall(r"""((?:"[^"]*"|(?<![^\s:=])'[^']*'|[^,])*),""", f"{text},")
+
+
+def _options(parts: list[str], kind: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for part in parts:
+        key, _, text = (piece.strip() for piece in part.partition("="))
+        if (key := key.lower()) not in _OPTIONS[kind]:
+            raise unknown("option", key, _OPTIONS[kind])
+        if key in options:
+            raise NotationError(f"the option {key} is given twice")
+        options[key] = _value(key, text)
+    return options
+
+
+def _value(key: str, text: str) -> int | float | str:
+    if key in _MOST:
+        return whole_number(key, text, 1, _MOST[key])
+    if key == "time":
+        if not (re.fullmatch(r"[0-9]*\.?[0-9]+", text) and 0 < float(text) <= MAX_SECONDS):
+            raise NotationError(f"time must be above 0 and at most {MAX_SECONDS:,} seconds, not {quoted(text)}")
+        return float(text)
+    if not (file := text.strip("\"'")):
+        raise NotationError(f"weights must be a file or {NO_WEIGHTS}")
+    return os.path.expanduser(file)  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
+
+
+def _computer(name: str, options: dict[str, Any], rules: Rules, limits: Limits) -> Entrant:
+    level, weights = parse_computer(name), options.get("weights")
+    assert level, "the name begins with computer"
+    new_engine = partial(Engine, level, limits.threads, weights=weights)
+    engine = new_engine()
+    if weights:
+        engine.weights_for(rules)  # refuses a bad file before any game begins
+
+    def version() -> str:
+        from halma.engine.weights import SHIPPED
+
+        path = engine.weights_for(rules)
+        return file_version(path) if path and (weights or path.parent != SHIPPED) else ""
+
+    def make(seed: int | None) -> Player:
+        return ComputerPlayer(new_engine(seed=seed), rules, limits, options.get("depth"))
+
+    return Entrant(make, limits.threads, engine, version)
+
+
+def _python(place: str, limits: Limits) -> Entrant:
+    module, _, function = (part.strip() for part in place.partition(":"))
+    if module.endswith(".py") or not re.fullmatch(r"[\w-]+(\.[\w-]+)*:\w+(\.\w+)*", f"{module}:{function}"):
+        raise NotationError("write python:MODULE:FUNCTION, such as python:bots.mine:choose for bots/mine.py")
+    make = partial(PythonPlayer, f"python:{module}:{function}", partial(import_bot, module, function), limits)
+    return Entrant(make, version=lambda: file_version(module_file(module)))

@@ -16,8 +16,12 @@ from halma.rules.ruleset import Rules
 
 
 def check_rules(rules: Rules) -> None:
+    if rules.star:
+        raise HalmaError("the course's files cannot hold the star; use --rules csci561")
     if (rules.seats, rules.size, rules.yard, rules.dirs) != (2, files.RULES.size, files.RULES.yard, 8):
         raise HalmaError("the course's files hold only two armies of 19 on the full board; use --rules csci561")
+    if rules.long_hops:
+        raise HalmaError("the course's files have no long hops; use --rules csci561")
 
 
 class CoursePlayer(Player):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from halma.arena.player import DEFAULT_SECONDS, ForfeitError, Limits, Player, patience
+from halma.arena.player import DEFAULT_SECONDS, READY_SECONDS, ForfeitError, Limits, Player, patience
 from halma.arena.programs import Program
 from halma.errors import NotationError, quoted
 from halma.rules.game import Game
@@ -14,14 +14,14 @@ from halma.rules.ruleset import Rules
 _GREETING_SECONDS = 10.0
 # Getting ready and searching by nodes have no time of their own, so an engine has long while it keeps working.
 _IDLE_SECONDS = 5.0
-_READY_SECONDS = 300.0
 _FEWEST_NODES_A_SECOND = 1000
+_SEEDS = 2**31
 
 
 class UgiPlayer(Player):
     def __init__(self, command: Sequence[str], rules: Rules, limits: Limits, seed: int | None) -> None:
         self._program = Program(command, talks=True)
-        self._rules, self._limits, self._seed = rules, limits, seed
+        self._rules, self._limits, self._seed = rules, limits, seed and seed % _SEEDS
         self._options: dict[str, str] = {}
 
     def prepare(self) -> None:
@@ -35,7 +35,7 @@ class UgiPlayer(Player):
         for command in ("isready", "uginewgame", "isready"):
             self._program.send(command)
             if command == "isready":
-                self._expect("readyok", _READY_SECONDS, while_working=True)
+                self._expect("readyok", READY_SECONDS, while_working=True)
 
     def choose(self, game: Game, clocks: Sequence[float] | None) -> Move:
         self._program.send(_position_command(game))

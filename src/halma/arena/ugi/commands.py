@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from halma.arena.player import MAX_DEPTH, MAX_NODES
 from halma.engine.limits import time_for_move
 from halma.errors import NotationError, located
 from halma.rules.game import Game
@@ -12,8 +13,6 @@ from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
 _GO_NUMBERS = ("movetime", "nodes", "depth", "p1time", "p2time", "p1inc", "p2inc", "movestogo")
-_LARGEST = 10**15
-_DEEPEST = 64
 _LEAST_SECONDS = 0.001
 
 
@@ -68,7 +67,7 @@ def read_go(words: list[str], position: Position, overhead: float = 0.0) -> Go:
         if name not in _GO_NUMBERS:
             raise unknown("limit", name, ("infinite", *_GO_NUMBERS))
         # A clock that has run out may be sent as a negative time.
-        given[name] = 0 if re.fullmatch("-[0-9]+", value) else whole_number(name, value, 0, _LARGEST)
+        given[name] = 0 if re.fullmatch("-[0-9]+", value) else whole_number(name, value, 0, MAX_NODES)
     mover = "p1" if is_first_player(position) else "p2"
     times = [given["movetime"] / 1000 - overhead] if "movetime" in given else []
     if f"{mover}time" in given:
@@ -78,7 +77,7 @@ def read_go(words: list[str], position: Position, overhead: float = 0.0) -> Go:
     return Go(
         time=max(min(times), _LEAST_SECONDS) if times else None,
         nodes=max(given["nodes"], 1) if "nodes" in given else None,
-        depth=min(max(given["depth"], 1), _DEEPEST) if "depth" in given else None,
+        depth=min(max(given["depth"], 1), MAX_DEPTH) if "depth" in given else None,
     )
 
 

@@ -8,21 +8,25 @@ from functools import cache
 from typing import NamedTuple, TextIO
 
 from halma import __version__
+from halma.arena.player import MAX_THREADS
 from halma.arena.ugi.commands import Go, answer_query, read_go, read_option, read_position
 from halma.engine import Analysis, Engine
+from halma.engine.facade import NO_WEIGHTS
 from halma.engine.levels import LEVELS
 from halma.errors import HalmaError, NotationError, quoted
+from halma.formats.files import is_file
 from halma.rules.game import Game
 from halma.rules.options import unknown, whole_number
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
 MAX_LINE = 1 << 18
+_EMPTY = "<empty>"  # how the protocol writes an empty string
 
 # The default, least and most of each option that is a number.
 _SPINS = {
     "level": (max(LEVELS), 1, max(LEVELS)),
-    "threads": (1, 1, 64),
+    "threads": (1, 1, MAX_THREADS),
     "multipv": (1, 1, 16),
     "seed": (0, 0, 2**31 - 1),
     "moveoverhead": (30, 0, 10_000),  # milliseconds of each move's time that are left unused
@@ -61,6 +65,7 @@ class Session:
         self._rules = Rules()
         self._game: Game | None = Game()  # None after a refused position: the old one would answer another question
         self._options = {name: default for name, (default, _, _) in _SPINS.items()}
+        self._weights: str | None = None
         self._engine = self._new_engine()
         # A script may send the next `go` without waiting, so searches stand in a queue.
         self._searcher = ThreadPoolExecutor(1)
@@ -95,10 +100,7 @@ class Session:
             case "ugi":
                 self._greet()
             case "isready":
-                if not self._pending():
-                    self._before_loading()
-                    self._engine.warm_up(self._rules)
-                self._say("readyok")
+                self._get_ready()
             case "uginewgame":
                 self._game, self._engine = Game(self._rules), self._new_engine()
             case "setoption":
@@ -115,10 +117,22 @@ class Session:
             case _:
                 raise NotationError(f"unknown command {quoted(command)}")
 
+    def _get_ready(self) -> None:
+        """Weights are checked here, since the rules may be set after them. A referee is answered in any case."""
+        try:
+            if not self._pending():
+                self._before_loading()
+                self._engine.warm_up(self._rules)
+                self._engine.weights_for(self._rules)
+        except HalmaError as error:
+            self._say(f"info string error: {error}")
+        self._say("readyok")
+
     def _greet(self) -> None:
         self._say(f"id name halma {__version__}")
         self._say("id author the halma project")
         self._say("option name rules type string default halma")
+        self._say(f"option name weights type string default {_EMPTY}")
         for name, (default, least, most) in _SPINS.items():
             self._say(f"option name {name} type spin default {default} min {least} max {most}")
         self._say("ugiok")
@@ -127,14 +141,19 @@ class Session:
         if name == "rules":
             self._rules = Rules.parse(value)
             self._game = Game(self._rules)
+        elif name == "weights":
+            if value not in ("", _EMPTY, NO_WEIGHTS) and not is_file(value):
+                raise HalmaError(f"weights must be a file or {NO_WEIGHTS}, and there is no {quoted(value, 200)}")
+            self._weights = None if value in ("", _EMPTY) else value
+            self._engine = self._new_engine()
         elif name in _SPINS:
             self._options[name] = whole_number(name, value, *_SPINS[name][1:])
             self._engine = self._new_engine()
         else:
-            raise unknown("option", name, ("rules", *_SPINS))
+            raise unknown("option", name, ("rules", "weights", *_SPINS))
 
     def _new_engine(self) -> Engine:
-        return Engine(level=self._options["level"], threads=self._options["threads"], seed=self._options["seed"])
+        return Engine(self._options["level"], self._options["threads"], self._options["seed"], self._weights)
 
     def _go(self, words: list[str]) -> None:
         position = self._game.position if self._game else Position.start(self._rules)
