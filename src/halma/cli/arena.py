@@ -37,7 +37,8 @@ def match(
         typer.Argument(
             metavar="PLAYER PLAYER...",
             help="One for each seat, or for each pair of partners: computer, computer:LEVEL, greedy, random, "
-            "ugi:COMMAND or csci561:COMMAND.",
+            "ugi:COMMAND, csci561:COMMAND or python:MODULE:FUNCTION. Each may have limits of its own, as in "
+            "computer:5,nodes=1000,weights=FILE or ugi,time=0.5:COMMAND.",
         ),
     ],
     rules: RulesOption = "halma",

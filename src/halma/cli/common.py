@@ -2,31 +2,36 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from halma.engine import Engine
+from halma.engine.levels import LEVELS
 from halma.errors import HalmaError, warn
 from halma.formats.record import Record
+from halma.rules.game import Game
 from halma.rules.position import Position
-from halma.rules.ruleset import PRESETS
+from halma.rules.ruleset import PRESETS, Rules
 
 FALSE_CLAIM, BAD_INPUT, GAVE_UP, INTERNAL_ERROR, INTERRUPTED = 1, 2, 3, 70, 130
 MAX_SECONDS = 10_000_000
 
-RulesOption = Annotated[
-    str,
-    typer.Option(
-        "--rules",
-        metavar="RULES",
-        help=f"One of {', '.join(PRESETS)}, with any options: halma,size=9,yard=4321,dirs=6.",
-    ),
-]
+RULES_HELP = f"One of {', '.join(PRESETS)}, with any options: halma,size=9,yard=4321,dirs=6."
+
+RulesOption = Annotated[str, typer.Option("--rules", metavar="RULES", help=RULES_HELP)]
 PositionArgument = Annotated[
     str | None, typer.Argument(metavar="[POSITION]", help="A position, in quotes. The start if left out.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+GameOption = Annotated[
+    int | None, typer.Option("--game", metavar="N", min=1, help="Which game of the record; the first by default.")
+]
+PlyOption = Annotated[
+    int | None, typer.Option("--ply", metavar="N", min=0, help="Take the game after N plies, and not at its end.")
+]
 
 
 def position_from(text: str | None, rules: str) -> Position:
@@ -45,12 +50,49 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def note_on_games(file: Path | str, records: list[Record]) -> None:
-    """For a command that takes a file's first game: say what it passes over."""
-    if len(records) > 1:
+def numbered_record(file: Path | str, records: list[Record], number: int | None) -> Record:
+    """The game that `--game` names."""
+    if number and number > len(records):
+        raise HalmaError(f"{file}: there is no game {number}: the last is {len(records)}")
+    return records[(number or 1) - 1]
+
+
+def chosen_record(file: Path | str, records: list[Record], number: int | None = None) -> Record:
+    """`numbered_record`, with a word on the games that it passes over unasked, and on a false result."""
+    record = numbered_record(file, records, number)
+    if len(records) > 1 and not number:
         note(f"This is the first of the {len(records)} games in {file}.")
-    if falsehood := records[0].false_result():
+    if falsehood := record.false_result():
         warn(f"{file}: {falsehood}")
+    return record
+
+
+def game_until(record: Record, ply: int | None) -> Game:
+    """A record's game as it stands after the plies that `--ply` names."""
+    game = record.game()
+    if ply is not None and ply > len(game.moves):
+        raise HalmaError(f"--ply: there is no ply {ply}: the last is {len(game.moves)}")
+    for _ in () if ply is None else game.moves[ply:]:
+        game.pop()
+    return game
+
+
+def check_no_game_is_chosen(number: int | None, ply: int | None) -> None:
+    if (number, ply) != (None, None):
+        raise HalmaError("--game and --ply are for a game record")
+
+
+def check_same_rules(file: Path | str, record: Record, rules: str | None) -> None:
+    if rules and Rules.parse(rules) != record.start.rules:
+        raise HalmaError(f"{file} is a game of {record.start.rules}, not of {rules}")
+
+
+def note_on_weights(engines: Iterable[Engine | None], rules: Rules) -> None:
+    """Say once if an engine would use learned weights and has none. A bad file of weights is refused here."""
+    without = [engine for engine in engines if engine and engine.weights_for(rules) is None]
+    if any(engine.weights is None and LEVELS[engine.level].learned for engine in without):
+        advice = f"`halma train --rules {rules}` makes some"
+        note(f"There are no learned weights for these rules, so the computer judges by distance alone; {advice}.")
 
 
 def print_json(result: dict[str, Any]) -> None:

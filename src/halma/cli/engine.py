@@ -1,19 +1,25 @@
 """Commands that ask the engine: `best`, `review` and `bench`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from halma.cli.common import (
+    RULES_HELP,
+    GameOption,
     JsonOption,
-    PositionArgument,
-    RulesOption,
+    PlyOption,
     announce_compiles,
+    check_no_game_is_chosen,
+    check_same_rules,
     checked_seconds,
+    chosen_record,
+    game_until,
     note,
-    note_on_games,
+    note_on_weights,
     position_from,
     print_json,
 )
@@ -27,11 +33,15 @@ from halma.errors import HalmaError
 from halma.formats.files import is_file, write_text
 from halma.formats.record import Line, Ply, Record, write_records
 from halma.formats.record_reader import load_records
+from halma.rules.game import Game
 
 MAX_NODES = 10**15
 
 NodesOption = Annotated[
     int | None, typer.Option(min=1, max=MAX_NODES, help="Positions to weigh; gives the same answer on every run.")
+]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Judge with these learned weights; with none, by distance alone.")
 ]
 
 commands = typer.Typer()
@@ -39,22 +49,27 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: halma best --rules halma4 --time 2 --lines 3")
 def best(
-    position: PositionArgument = None,
-    rules: RulesOption = "halma",
+    subject: Annotated[
+        str | None,
+        typer.Argument(metavar="[POSITION-OR-FILE]", help="A position in quotes, or a record. The start if left out."),
+    ] = None,
+    rules: Annotated[str | None, typer.Option("--rules", metavar="RULES", help=RULES_HELP)] = None,
+    number: GameOption = None,
+    ply: PlyOption = None,
     time: Annotated[float | None, typer.Option(callback=checked_seconds, help="Seconds; 1 by default.")] = None,
     nodes: NodesOption = None,
     level: Annotated[int, typer.Option(min=1, max=STRONGEST, help="How well to play.")] = STRONGEST,
     threads: Annotated[int, typer.Option(min=1, max=MAX_THREADS, help="Threads to search with.")] = 1,
     lines: Annotated[int, typer.Option(min=1, max=1000, help="How many of the best moves to show.")] = 1,
     seed: Annotated[int, typer.Option(help="Seeds the errors of the lower levels.")] = 0,
+    weights: WeightsOption = None,
     json: JsonOption = False,
 ) -> None:
     """Find the best move. The score is how many moves the mover's side is ahead."""
-    parsed = position_from(position, rules)
-    if parsed.outcome:
-        raise HalmaError(f"the game is over: {parsed.outcome.explanation}")
+    game, engine = _open_game(subject, rules, number, ply), Engine(level, threads, seed, weights)
     announce_compiles()
-    found = Engine(level, threads, seed).best(parsed, time, nodes, lines=lines)
+    note_on_weights([engine], game.rules)
+    found = engine.best(game, time, nodes, lines=lines)
     if json:
         print_json(found.to_json())
         return
@@ -64,21 +79,42 @@ def best(
     note(f"depth {found.depth}, {found.nodes:,} nodes, {found.seconds:.2f} s")
 
 
+def _open_game(subject: str | None, rules: str | None, number: int | None, ply: int | None) -> Game:
+    """The game of a record, or one that starts from a position. It must have a move left to find."""
+    if subject and (is_file(subject) or subject.lower().endswith(".halma")):
+        record = chosen_record(subject, load_records(subject), number)
+        check_same_rules(subject, record, rules)
+        game = game_until(record, ply)
+    else:
+        check_no_game_is_chosen(number, ply)
+        game = Game(position=position_from(subject, "halma" if rules is None else rules))
+    if outcome := game.outcome():
+        advice = f"; choose an earlier position, as with --ply {len(game.moves) - 1}" * bool(game.moves)
+        raise HalmaError(f"the game is over: {outcome.explanation}{advice}")
+    return game
+
+
 @commands.command(epilog="Example: halma review game.halma --out marked.halma")
 def review(
-    file: Annotated[Path, typer.Argument(help="A game record; its first game is reviewed.")],
+    file: Annotated[Path, typer.Argument(help="A game record.")],
+    number: GameOption = None,
+    skipped: Annotated[int, typer.Option("--ply", metavar="N", min=0, help="Begin after N plies.")] = 0,
     time: Annotated[float | None, typer.Option(callback=checked_seconds, help="Seconds a ply; 0.2 by default.")] = None,
     nodes: NodesOption = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Write the record here, with marks.")] = None,
+    weights: WeightsOption = None,
     json: JsonOption = False,
 ) -> None:
     """Mark the costly moves of a game."""
     records = load_records(file)
-    note_on_games(file, records)
-    game, plies = records[0].game(), []
+    record = chosen_record(file, records, number)
+    game, rest, plies = record.game(), Game(position=game_until(record, skipped).position), []
+    for move in game.moves[skipped:]:
+        rest.push(move)
     announce_compiles()
-    for ply in review_game(game, time=time, nodes=nodes):
-        plies.append(ply)
+    note_on_weights([Engine(weights=weights)], game.rules)
+    for verdict in review_game(rest, time=time, nodes=nodes, weights=weights):
+        plies.append(ply := replace(verdict, ply=verdict.ply + skipped))
         if not json:
             advice = f"loses {ply.loss:.1f}; best was {ply.best}" if ply.mark else ""
             played = f"{game.positions[ply.ply - 1].turn:>3}. {ply.seat} {ply.score:+7.2f}  {ply.move}{ply.mark}"
@@ -87,7 +123,7 @@ def review(
         # Marks only add to the file that they came from.
         if not (is_file(str(out)) and out.samefile(file) and load_records(file) == records):
             keep_old(out)
-        _annotate(records[0], plies)
+        _annotate(record, plies)
         write_text(out, write_records(records))
     if json:
         print_json({"plies": [ply.to_json() for ply in plies]})
@@ -98,8 +134,9 @@ def review(
 
 def _annotate(record: Record, reviews: list[PlyReview]) -> None:
     """Mark the costly moves. A second review replaces the words of the first, and repeats no variation."""
-    for ply, verdict in zip(record.line.plies, reviews, strict=True):
+    for verdict in reviews:
         if verdict.mark:
+            ply = record.line.plies[verdict.ply - 1]
             ply.mark = ply.mark or verdict.mark
             ply.comments = [comment for comment in ply.comments if not re.fullmatch(r"loses [0-9.]+ moves", comment)]
             ply.comments.append(f"loses {verdict.loss:.1f} moves")

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from halma.arena import Match, Standings
-from halma.cli.common import announce_compiles, note, print_json
+from halma.arena.roster import entrant
+from halma.cli.common import announce_compiles, note, note_on_weights, print_json
 from halma.cli.process import uninterrupted
 from halma.cli.saving import write_games
 from halma.cluster.journal import Journal
 from halma.engine import Engine
-from halma.engine.levels import parse_computer
 from halma.errors import HalmaError, cause
 from halma.rules.result import counted
 
@@ -32,7 +32,9 @@ def run_match(
     with closing(Journal(journal)) as kept:
         with closing(match.progress(workers=workers, scheduler=scheduler, journal=kept)) as progress:
             standings = next(progress)
-            if scheduler is None and any(map(parse_computer, match.players)):
+            engines = [entrant(name, standings.rules, match.limits).engine for name in standings.players]
+            note_on_weights(engines, standings.rules)
+            if scheduler is None and any(engines):
                 # Once here, and not in every worker at the same time.
                 announce_compiles()
                 Engine().warm_up(standings.rules)

@@ -1,18 +1,22 @@
 """The command `play`: who sits where, and where the game comes from and goes."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from halma.cli.common import checked_seconds, note_on_games
+from halma.cli.common import check_same_rules, checked_seconds, chosen_record, note, note_on_weights, position_from
 from halma.engine.levels import parse_computer
 from halma.errors import HalmaError, located, quoted
 from halma.formats.record import Record
 from halma.formats.record_reader import load_records
 from halma.rules.clock import TimeControl
-from halma.rules.position import Position
 from halma.rules.ruleset import Rules
+
+_HUMAN, _USUAL_RIVAL = "human", "computer:3"
+# The players that a record may seat by itself. None of them runs, imports or reads anything that the record names.
+_HARMLESS = re.compile("human|greedy|random|computer(:[1-5])?")
 
 commands = typer.Typer()
 
@@ -22,8 +26,12 @@ def play(
     rules: Annotated[str | None, typer.Option(help="A preset, with any options; halma by default.")] = None,
     seats: Annotated[
         str | None,
-        typer.Option(help="human, computer or computer:LEVEL for each seat. By default you are A against level 3."),
+        typer.Option(
+            help="For each seat, human or a player as in halma match: computer:LEVEL, greedy, random, ugi:COMMAND "
+            "or python:MODULE:FUNCTION. By default you are A against level 3."
+        ),
     ] = None,
+    position: Annotated[str | None, typer.Option(help="Start from this position, in quotes.")] = None,
     save: Annotated[Path | None, typer.Option(help="Keep the game in this file, after every move.")] = None,
     load: Annotated[Path | None, typer.Option(help="Go on with the first game of this record.")] = None,
     time: Annotated[
@@ -32,40 +40,64 @@ def play(
     clock: Annotated[
         str | None, typer.Option(metavar="M+S", help="Each seat's minutes, and its seconds more for each move: 5+3.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="Seeds the errors of the lower levels.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Decides the players' luck.")] = None,
 ) -> None:
     """Play in the terminal."""
-    records = load_records(load) if load else [Record(Position.start(rules or "halma"))]
-    played = records[0].start.rules
-    if rules and Rules.parse(rules) != played:
-        raise HalmaError(f"{load} is a game of {played}, not of {rules}")
-    levels = _levels(seats.split(",") if seats else _recorded_seats(records[0]), played)
-    if load:
-        note_on_games(load, records)
+    from halma.arena.player import Limits
+    from halma.arena.roster import entrant
     from halma.cli.clocks import TerminalClocks
     from halma.cli.saving import SavedGame
     from halma.cli.terminal import TerminalGame
 
+    if load and position is not None:
+        raise HalmaError("a record has its own start; choose one of --load and --position")
+    records = load_records(load) if load else [Record(position_from(position, rules or "halma"))]
+    record, played = records[0], records[0].start.rules
+    if load:
+        check_same_rules(load, record, rules)
+        chosen_record(load, records)
+    elif outcome := record.start.outcome:
+        raise HalmaError(f"the game is over in this position: {outcome.explanation}")
+    names = _given_seats(seats, played) if seats else _recorded_seats(record)
     control = None if clock is None else TimeControl.parse(clock)
     with located(str(load)):
-        clocks = TerminalClocks.for_game(records[0], control)
-    TerminalGame(SavedGame(records, load), levels, clocks, save, time, seed).run()
+        clocks = TerminalClocks.for_game(record, control)
+    limits = Limits(time, None, clocks.control.seconds, clocks.control.increment) if clocks else Limits(time)
+    entrants = [None if name == _HUMAN else entrant(name, played, limits) for name in names]
+    note_on_weights((each.engine for each in entrants if each), played)
+    for letter, name in zip(played.letters, names, strict=True):
+        record.tags.setdefault(letter, name)
+    # The command that goes on with the game must name the seats that a record may not.
+    seats_again = None if all(map(_HARMLESS.fullmatch, names)) else ",".join(names)
+    TerminalGame(SavedGame(records, load), entrants, clocks, save, seed, seats_again).run()
 
 
 def _recorded_seats(record: Record) -> list[str]:
     """Who played the game so far, where the record says so; otherwise a human against computers."""
+    from halma.arena.roster import is_player
+
     names = [record.tags.get(letter, "") for letter in record.start.rules.letters]
-    known = {"human", "computer", *(f"computer:{level}" for level in range(1, 6))}
-    if "human" in names and known.issuperset(names):
-        return names
-    return ["human"] + ["computer:3"] * (len(names) - 1)
+    if _HUMAN not in names or not all(name == _HUMAN or is_player(name) for name in names):
+        return [_HUMAN] + [_USUAL_RIVAL] * (len(names) - 1)
+    for seat, name in enumerate(names):
+        if not _HARMLESS.fullmatch(name):
+            note(f"A record does not start {quoted(name)}, so {_USUAL_RIVAL} has its seat; --seats can name it.")
+            names[seat] = _USUAL_RIVAL
+    return names
 
 
-def _levels(seats: list[str], rules: Rules) -> list[int | None]:
-    """Each seat's level, or None for a human."""
-    for seat in seats:
-        if seat.strip().lower() != "human" and parse_computer(seat) is None:
-            raise HalmaError(f"--seats: {quoted(seat)} is none of human, computer and computer:LEVEL")
-    if len(seats) != rules.seats:
-        raise HalmaError(f"--seats names {len(seats)}, but the rules {rules} have {rules.seats} seats")
-    return [parse_computer(seat) for seat in seats]
+def _given_seats(seats: str, rules: Rules) -> list[str]:
+    """The names of `--seats`, as a record writes them."""
+    from halma.arena.roster import PLAYERS, is_player, kind_of, split_players
+
+    names = split_players(seats)
+    for seat, name in enumerate(names):
+        if name.lower() in (_HUMAN, "greedy", "random"):
+            names[seat] = name.lower()
+        elif not is_player(name):
+            raise HalmaError(f"--seats: {quoted(name)} is none of human, {PLAYERS}")
+        elif kind_of(name) == "computer" and "," not in name:
+            names[seat] = f"computer:{parse_computer(name)}"
+    if len(names) != rules.seats:
+        raise HalmaError(f"--seats names {len(names)}, but the rules {rules} have {rules.seats} seats")
+    return names

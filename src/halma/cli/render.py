@@ -7,18 +7,18 @@ from typing import Annotated
 
 import typer
 
-from halma.cli.common import RulesOption, note_on_games
+from halma.cli.common import GameOption, RulesOption, check_no_game_is_chosen, chosen_record, game_until
 from halma.cli.saving import keep_old
 from halma.errors import HalmaError, located, warn
 from halma.formats.drawing import is_our_picture
 from halma.formats.files import is_file, read_text, write_text
 from halma.formats.puzzle_file import names_a_puzzle, read_puzzle
+from halma.formats.record import Record
 from halma.formats.record_reader import read_records
 from halma.formats.result_file import read_result
 from halma.formats.result_svg import Trust, animated_svg, result_svg
 from halma.formats.sheets import parse_choice
-from halma.formats.svg import game_svg, position_svg, puzzle_svg
-from halma.rules.game import Game
+from halma.formats.svg import animated_game_svg, game_svg, position_svg, puzzle_svg
 from halma.rules.position import Position
 from halma.rules.puzzle import Puzzle
 from halma.rules.puzzle_names import named_puzzle
@@ -39,23 +39,32 @@ def render(
         Path | None, typer.Option("--out", "--output", "-o", metavar="FILE", help="Standard output if left out.")
     ] = None,
     rules: RulesOption = "halma",
+    number: GameOption = None,
+    ply: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Draw the game after N plies; with --animate, play it from there."),
+    ] = None,
     solve: Annotated[
         bool, typer.Option("--solve", help=f"Draw a puzzle's solution or proof, searching for up to {SOLVE_SECONDS} s.")
     ] = False,
-    animate: Annotated[bool, typer.Option("--animate", help="Play the solution, in place of a sheet.")] = False,
+    animate: Annotated[bool, typer.Option("--animate", help="Play the game or the solution, hop by hop.")] = False,
     mono: Annotated[bool, typer.Option("--mono", help="Draw in black, white and grey, for print.")] = False,
     moves: Annotated[
         str | None, typer.Option(metavar="LIST", help="Draw only these moves of a solution or game, as in 1,4-6,end.")
     ] = None,
 ) -> None:
-    """Draw a position, a game's last move, a puzzle, a solution or a proof, as SVG."""
+    """Draw a position, a game, a puzzle, a solution or a proof, as SVG."""
     if out and _OTHER_FORMATS.fullmatch(out.suffix):
         raise HalmaError(f"{out}: pictures are drawn as SVG only; name the file {out.with_suffix('.svg').name}")
     if animate and moves is not None:
         raise HalmaError("--animate plays every move; choose one of --animate and --moves")
+    if ply is not None and moves is not None:
+        raise HalmaError("--moves names its own plies; choose one of --ply and --moves")
     with located("--moves"):
         chosen = None if moves is None else parse_choice(moves)
-    drawn = _read(subject, rules)
+    drawn = _read(subject, rules, number)
+    if not isinstance(drawn, Record):
+        check_no_game_is_chosen(number, ply)
     if out and is_file(subject) and is_file(str(out)) and out.samefile(subject):
         raise HalmaError(f"{out}: the picture would replace the file that it is drawn from")
 
@@ -71,14 +80,18 @@ def render(
         from halma.cli.solving import solve_here
 
         solve_here(drawn, show, time=SOLVE_SECONDS)
-    elif solve or animate:
-        raise HalmaError("--solve and --animate are for puzzles and their results")
+    elif solve:
+        raise HalmaError("--solve is for puzzles")
+    elif isinstance(drawn, Record):
+        game = game_until(drawn, ply)
+        if animate:
+            _write(animated_game_svg(drawn.game(), mono=mono, after=ply or 0), out)
+        else:
+            _write(game_svg(game, mono=mono, moves=chosen), out)
     elif isinstance(drawn, Puzzle):
         _write(puzzle_svg(drawn, mono=mono), out)
-    elif isinstance(drawn, Game):
-        _write(game_svg(drawn, mono=mono, moves=chosen), out)
-    elif chosen:
-        raise HalmaError("--moves is for games, puzzles and their results")
+    elif chosen or animate:
+        raise HalmaError("--moves and --animate are for games, puzzles and their results")
     else:
         _write(position_svg(drawn, mono=mono), out)
 
@@ -92,13 +105,13 @@ def _write(svg: str, out: Path | None) -> None:
         print(svg.encode("ascii", "xmlcharrefreplace").decode(), end="")
 
 
-def _read(subject: str, rules: str) -> Position | Game | Puzzle | Result:
+def _read(subject: str, rules: str, number: int | None) -> Position | Record | Puzzle | Result:
     if names_a_puzzle(subject):
         return named_puzzle(subject)
     if not is_file(subject) and "." not in subject:
         if "/" not in subject:
             return named_puzzle(subject)
-        if re.match(r"\W*[A-D0-9]+\s*/", subject, re.IGNORECASE):
+        if re.match(r"\W*[A-F0-9]+\s*/", subject, re.IGNORECASE):
             return Position.parse(subject, rules)
     text, suffix = read_text(subject), Path(subject).suffix.lower()
     with located(subject):
@@ -107,8 +120,7 @@ def _read(subject: str, rules: str) -> Position | Game | Puzzle | Result:
         if suffix == ".toml" or re.search(r"^[ \t]*family[ \t]*=", text, re.MULTILINE | re.IGNORECASE):
             return read_puzzle(text, lambda doubt: warn(f"{subject}: {doubt}"))
         records = read_records(text)
-    note_on_games(subject, records)
-    return records[0].game()
+    return chosen_record(subject, records, number)
 
 
 def _trust_in(result: Result) -> Trust:

@@ -7,11 +7,15 @@ import typer
 
 from halma.cli.common import (
     FALSE_CLAIM,
+    GameOption,
     JsonOption,
+    PlyOption,
     PositionArgument,
     RulesOption,
     announce_compiles,
+    game_until,
     note,
+    numbered_record,
     position_from,
     print_json,
 )
@@ -55,26 +59,35 @@ def perft(
         note(f"{seconds:.3f} s")
 
 
-@commands.command(epilog="Example: halma replay game.halma")
-def replay(file: Annotated[Path, typer.Argument(help="A game record.")], json: JsonOption = False) -> None:
-    """Check a record's moves and results, and show how its first game stands."""
+@commands.command(epilog="Example: halma replay games.halma --game 2 --ply 30")
+def replay(
+    file: Annotated[Path, typer.Argument(help="A game record.")],
+    number: GameOption = None,
+    ply: PlyOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Check a record's moves and results, and show how one of its games stands."""
     records = load_records(file)
-    game = records[0].game()
-    outcome, claimed = game.outcome(), records[0].result
+    record = numbered_record(file, records, number)
+    game = game_until(record, ply)
+    outcome, claimed = game.outcome(), record.result
     if json:
         summary = {"position": str(game.position), "plies": len(game.moves), "games": len(records)}
         ending = {"outcome": outcome and outcome.to_json(), "explanation": outcome and outcome.explanation}
-        print_json(summary | ending | {"result": claimed})
+        print_json(summary | ending | {"result": claimed, "game": number or 1})
     else:
         from halma.cli.board import print_board
 
         print_board(game)
         state = "the game is open" if claimed == "*" else f"stopped with the result {claimed}"
+        if later := len(record.line.plies) - len(game.moves):
+            state = f"the record goes on with {record.line.plies[-later].move}, to ply {len(record.line.plies)}"
         print(f"{game.position}\n{len(game.moves)} plies: {outcome.explanation if outcome else state}.")
         if len(records) > 1:
-            print(f"This is the first of {len(records)} games; every move of them all is legal.")
-    falsehoods = [(number, why) for number, record in enumerate(records, 1) if (why := record.false_result())]
-    for number, why in falsehoods:
-        note(f"halma: {file}: game {number}: {why}")
+            which = f"game {number}" if number else "the first"
+            print(f"This is {which} of {len(records)} games; every move of them all is legal.")
+    falsehoods = [f"game {n}: {why}" for n, each in enumerate(records, 1) if (why := each.false_result())]
+    for falsehood in falsehoods:
+        note(f"halma: {file}: {falsehood}")
     if falsehoods:
         raise typer.Exit(FALSE_CLAIM)

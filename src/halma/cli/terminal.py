@@ -2,37 +2,43 @@
 
 import contextlib
 import os
+import shlex
 import sys
 import textwrap
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 import platformdirs
 
+from halma.arena.builtin import gains
+from halma.arena.player import ForfeitError, Player
+from halma.arena.roster import Entrant
 from halma.cli.board import print_board
 from halma.cli.clocks import FlagFallError, TerminalClocks
 from halma.cli.common import announce_compiles, note
 from halma.cli.process import uninterrupted
 from halma.cli.saving import SavedGame
 from halma.engine import Engine
-from halma.engine.limits import time_for_move
-from halma.errors import HalmaError, NotationError, quoted
+from halma.errors import HalmaError, IllegalMoveError, NotationError, quoted
 from halma.formats.files import tidy
 from halma.formats.record import Ply, Record
-from halma.rules.cells import parse_cell
+from halma.rules.cells import cell_name, parse_cell
 from halma.rules.move import PASS, Move
-from halma.rules.position import FULL_TARGET_RULE, Outcome
+from halma.rules.position import FULL_TARGET_RULE, Outcome, Position
 
-HELP = """\
-Bring all your counters to the opposite yard. A move is one step, or a chain of hops over any counters.
-  c1-e3         move from c1 to e3; a chain needs only its start and its end
+_COMMANDS = """\
   moves [CELL]  list your moves, or those of one counter
   hint          ask the computer for a move
   undo          go back to your last move
   save [FILE]   write the game to a file
   resign        give up
   quit          stop; the game is kept
-On the board + is an empty cell of a yard, * the last move's route and [A] its end."""
+On the board + is an empty cell of a yard, * the last route and [A] its end."""
+_LONG_HOPS = (
+    "A hop may go over a distant counter, to the cell as far beyond it, if every other cell on the way is empty."
+)
+_STAR_NAMES = "The star on the right names the cells, with your counters in capitals."
 _HINT_SECONDS = 0.5
 
 
@@ -41,33 +47,33 @@ class _Leave(Exception):  # noqa: N818 - no error
 
 
 class TerminalGame:
-    """Plays on in a game, which is saved to `file` after each move. `levels` has each seat's, or None for a human."""
+    """Plays on in a game, which is saved to `file` after each move. `entrants` has each seat's, or None for a human.
+
+    `seats` is the value of `--seats` with which to go on later, where the record is not enough.
+    """
 
     def __init__(
         self,
         saved: SavedGame,
-        levels: list[int | None],
+        entrants: list[Entrant | None],
         clocks: TerminalClocks | None,
         file: Path | None,
-        seconds: float | None,
         seed: int | None,
+        seats: str | None,
     ) -> None:
         self._saved, self._record, self._game = saved, saved.record, saved.record.game()
-        self._clocks, self._file, self._seconds = clocks, file, seconds
-        self._unsaved = False
-        self._engines = [
-            Engine(level, seed=None if seed is None else 4 * seed + seat) if level else None
-            for seat, level in enumerate(levels)
-        ]
-        for letter, level in zip(self._game.rules.letters, levels, strict=True):
-            self._record.tags.setdefault(letter, f"computer:{level}" if level else "human")
+        self._entrants, self._clocks, self._file, self._seed, self._seats = entrants, clocks, file, seed, seats
+        self._players: dict[int, Player] = {}
+        self._has_engine = any(each and each.engine for each in entrants)
+        self._unsaved = self._greeted = False
 
     def run(self) -> None:
         if self._file:
             self._save(self._file)
         try:
-            with contextlib.suppress(_Leave):
+            with contextlib.suppress(_Leave), contextlib.ExitStack() as stack:
                 if self._record.result == "*" and not self._game.outcome():
+                    self._seat_players(stack)
                     self._play_to_the_end()
                 print_board(self._game)
                 print(_ending(self._game.outcome(), self._record))
@@ -75,17 +81,36 @@ class TerminalGame:
             with uninterrupted():
                 self._keep()
 
+    def _seat_players(self, stack: contextlib.ExitStack) -> None:
+        if self._has_engine:
+            announce_compiles()
+        stride = max(4, len(self._entrants))  # each seat has a seed of its own, which no other --seed gives
+        for seat, each in enumerate(self._entrants):
+            if each:
+                self._players[seat] = player = each.make(None if self._seed is None else stride * self._seed + seat)
+                stack.callback(player.close)
+                with self._blaming(seat):
+                    player.prepare()
+
+    @contextlib.contextmanager
+    def _blaming(self, seat: int) -> Iterator[None]:
+        """A player that fails stops the game and leaves it open, so that its author can mend it and go on."""
+        try:
+            yield
+        except (ForfeitError, IllegalMoveError) as error:
+            if self._clocks and not self._clocks.left(seat):
+                raise FlagFallError from None
+            fault = f"made an illegal move: {error}" if isinstance(error, IllegalMoveError) else error
+            raise HalmaError(f"the player of {self._game.rules.letters[seat]} {fault}") from None
+
     def _play_to_the_end(self) -> None:
         if sys.stdin.isatty():
             with contextlib.suppress(ImportError):
                 import readline  # noqa: F401 - gives `input` line editing
-        if any(self._engines):
-            announce_compiles()
-        print("Type a move such as c1-e3, or help." if not all(self._engines) else "The computers play.")
+        if all(self._entrants):
+            print("The computers play.")
         if self._clocks:
             print("The clocks run once each seat has moved, and a side that runs out of time loses.")
-            if any(self._engines):
-                Engine.warm_up(self._game.rules)
         try:
             while not self._game.outcome():
                 self._ply()
@@ -94,29 +119,31 @@ class TerminalGame:
             self._concede("time", "has run out of time")
 
     def _ply(self) -> None:
-        position = self._game.position
-        engine = self._engines[position.seat]
+        position, clocks = self._game.position, self._clocks
         if position.must_pass:
             self._play(PASS)
             return
-        if self._clocks:
-            self._clocks.run(position.seat if self._is_timed else None)
-        if engine:
-            self._play(engine.best(self._game, self._thinking_time()).move)
-            if all(self._engines) and sys.stdout.isatty():
+        if clocks:
+            clocks.run(position.seat if self._is_timed else None)
+        if player := self._players.get(position.seat):
+            left = [clocks.left(seat) for seat in range(position.rules.seats)] if clocks else None
+            with self._blaming(position.seat):
+                self._play(player.choose(self._game, left))
+            if all(self._entrants) and sys.stdout.isatty():
                 print_board(self._game)
         else:
+            self._greet()
             print_board(self._game)
             self._warn_of_deadline()
             while self._game.position is position:
                 self._prompt()
 
-    def _thinking_time(self) -> float | None:
-        if not self._clocks:
-            return self._seconds
-        position = self._game.position
-        share = time_for_move(position, self._clocks.left(position.seat), self._clocks.control.increment)
-        return min(share, self._seconds or share)
+    def _greet(self) -> None:
+        if not self._greeted:
+            print(f"Type a move such as {_example(self._game.position)}, or help.")
+            if self._game.rules.star:
+                print(_STAR_NAMES)
+        self._greeted = True
 
     def _prompt(self) -> None:
         position = self._game.position
@@ -139,11 +166,11 @@ class TerminalGame:
             case "":
                 pass
             case "help" | "?":
-                print(HELP)
+                print(_help(self._game.position))
             case "moves":
                 self._list_moves(rest.strip())
             case "hint":
-                if not any(self._engines):
+                if not self._has_engine:
                     announce_compiles()
                 print(f"Try {Engine().best(self._game, _HINT_SECONDS).move}.")
             case "undo":
@@ -162,7 +189,7 @@ class TerminalGame:
     def _list_moves(self, cell: str) -> None:
         start = parse_cell(cell) if cell else None
         listed = " ".join(str(move) for move in self._game.legal_moves if start in (None, move.start))
-        print(textwrap.fill(listed, 100, break_on_hyphens=False) or f"You have no move from {cell}.")
+        print(textwrap.fill(listed, 79, break_on_hyphens=False) or f"You have no move from {cell}.")
 
     def _play(self, move: Move) -> None:
         before = self._game.position
@@ -175,12 +202,14 @@ class TerminalGame:
             self._changed()
         print(f"{before.turn}. {before.mover} " + ("passes" if move.is_pass else f"plays {move}"), flush=True)
         if not self._game.position.armies[before.seat]:
-            print(f"{before.mover} has missed the deadline, and is out.")
+            side = [before.rules.letters[seat] for seat in before.rules.side_of(before.seat)]
+            who = "is out" if len(side) == 1 else f"{' and '.join(side)} are out"
+            print(f"{before.mover} has missed the deadline, and {who}.")
 
     def _undo(self) -> None:
         """Go back to the last move that a human chose."""
         played = zip(self._game.positions, self._game.moves, strict=False)
-        chosen = [ply for ply, (at, move) in enumerate(played) if not (self._engines[at.seat] or move.is_pass)]
+        chosen = [ply for ply, (at, move) in enumerate(played) if not (self._entrants[at.seat] or move.is_pass)]
         if not chosen:
             raise HalmaError("There is no move of yours to take back")
         with uninterrupted():
@@ -205,7 +234,8 @@ class TerminalGame:
         """The game goes to the other side, or of several to the one with the most counters in."""
         position, rules = self._game.position, self._game.rules
         others = [side for side in rules.sides if position.seat not in side and position.armies[side[0]]]
-        winners = "".join(rules.letters[seat] for seat in max(others, key=lambda side: position.counters_in(side[0])))
+        leaders = max(others, key=lambda side: sum(map(position.counters_in, side)))
+        winners = "".join(rules.letters[seat] for seat in leaders)
         self._changed(winners, termination)
         print(f"{position.mover} {words}. {_wins(winners)}.")
         raise _Leave
@@ -245,8 +275,24 @@ class TerminalGame:
                 print(self._record)
                 raise HalmaError(f"{error}. The game is printed above") from None
         if self._file:
-            resume = "" if self._record.result != "*" else f' Go on with: halma play --load "{self._file}"'
+            seats = f" --seats {shlex.quote(self._seats)}" if self._seats else ""
+            resume = "" if self._record.result != "*" else f' Go on with: halma play --load "{self._file}"{seats}'
             print(f"The game is in {self._file}.{resume}")
+
+
+def _example(position: Position) -> Move:
+    """The legal move that gains the most, by its two ends. The mover must have more than a pass."""
+    gain = gains(position)
+    move = max(gain, key=gain.__getitem__)
+    return Move((move.start, move.end))
+
+
+def _help(position: Position) -> str:
+    rules, move = position.rules, _example(position)
+    aim = "Bring all your counters to the opposite yard. A move is one step, or a chain of hops over any counters."
+    ends = f"move from {cell_name(move.start)} to {cell_name(move.end)}; a chain needs only its two ends"
+    lines = [textwrap.fill(f"{aim} {_LONG_HOPS * rules.long_hops}", 79), f"  {move!s:14}{ends}", _COMMANDS]
+    return "\n".join(lines + [_STAR_NAMES] * rules.star)
 
 
 def _new_file() -> Path:
