@@ -1,4 +1,4 @@
-"""Random play, masks included, in our environments and in PettingZoo's chess.
+"""Random play, masks included, in our environments and in PettingZoo's chess; and the speed of `observe`.
 
     pip install chess pygame-ce    # what PettingZoo's chess needs
     python benchmarks/envs.py
@@ -7,12 +7,13 @@ A move of ours is two steps and a move of chess is one, so halve our figures to 
 """
 
 import argparse
+import random
 import sys
 from time import process_time
 
 import numpy as np
 
-from halma import envs
+from halma import Game, envs
 
 
 def aec_steps(env, seconds):
@@ -37,12 +38,29 @@ def batched_steps(env, seconds):
     return steps / (process_time() - began)
 
 
+def observed_positions(rules, seconds, together):
+    """`envs.observe` on the positions of a random game, `together` at a time."""
+    game, chance = Game(rules), random.Random(0)
+    while len(game.moves) < 50 and not game.outcome():
+        game.push(chance.choice(game.legal_moves))
+    given = game.position if together == 1 else chance.choices(game.positions, k=together)
+    envs.observe(given)
+    count, began = 0, process_time()
+    while process_time() - began < seconds:
+        envs.observe(given)
+        count += together
+    return count / (process_time() - began)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=float, default=5, help="CPU seconds for each environment")
     parser.add_argument("--rules", default="halma")
     parser.add_argument("--batch", type=int, default=256)
     arguments = parser.parse_args()
+    for together in (1, arguments.batch):
+        speed = observed_positions(arguments.rules, arguments.seconds, together)
+        print(f"{f'observe, {together} at a time':28} {speed:>10,.0f} positions/s")
     try:
         from pettingzoo.classic.chess import chess
     except ImportError as error:

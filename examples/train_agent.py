@@ -1,6 +1,9 @@
-"""Teach a linear policy to play Halma on a small board, by REINFORCE against random play.
+"""Teach a linear policy to play halma8, by REINFORCE against random play, with a reward for progress.
 
 python examples/train_agent.py
+
+Random play is still at home at the deadline, so A, who meets it first, loses. With --progress 0 there is thus next to
+nothing to learn from. The agent plays both seats, and only its games as A show what it has learned.
 """
 
 import argparse
@@ -9,10 +12,17 @@ import numpy as np
 
 from halma.envs import BatchedEnv, random_actions
 
-RULES = "halma,size=5,yard=21,deadline=none,limit=40"
-GAMES = 256
-LEARNING_RATE = 0.5
-DISCOUNT = 0.95
+CELLS = 64
+GAMES = 128
+LEARNING_RATE = 2.0
+DISCOUNT = 0.9  # for each action
+OWN_SEAT = np.arange(GAMES) % 2
+
+
+def features_of(observations):
+    """The plane of the chosen counter, and whether it is empty. Which counters can move, and where, is in the mask."""
+    chosen = observations[..., 2].reshape(len(observations), CELLS)
+    return np.column_stack([chosen, 1 - chosen.sum(axis=1)]).astype(np.float32)
 
 
 def chances(weights, features, masks):
@@ -23,49 +33,55 @@ def chances(weights, features, masks):
 
 
 def play(env, weights, generator):
-    """One game in each row, with the agent in A and B by turns. Gives its rewards, and the choices that it made."""
-    own_seat, rows = np.arange(GAMES) % 2, np.arange(GAMES)
-    step, playing = env.reset(), np.ones(GAMES, bool)
-    rewards, lengths, choices = np.zeros(GAMES), np.zeros(GAMES), []
+    """One game in each row. Gives who won, the agent's rewards at each step, and the choices that it made."""
+    step, playing, rows = env.reset(), np.ones(GAMES, bool), np.arange(GAMES)
+    won, rewards, choices = np.zeros(GAMES, bool), [], []
     while playing.any():
         actions = random_actions(step.masks, generator)
-        own = np.flatnonzero(playing & (step.seats == own_seat))
-        features = step.observations[own, :, :, :4].reshape(len(own), len(weights)).astype(np.float32)
+        own = np.flatnonzero(playing & (step.seats == OWN_SEAT))
+        features = features_of(step.observations[own])
         policy = chances(weights, features, step.masks[own])
         actions[own] = (policy / generator.exponential(size=policy.shape)).argmax(axis=1)
         # How the logarithm of the chosen action's chance changes with each logit.
-        choices.append((own, features, np.eye(env.action_count)[actions[own]] - policy))
+        choices.append((own, features, np.eye(env.action_count, dtype=np.float32)[actions[own]] - policy))
         step = env.step(actions)
-        rewards += playing * step.rewards[rows, own_seat]
-        lengths += playing
+        rewards.append(playing * step.rewards[rows, OWN_SEAT])
+        won |= playing & step.terminated & (step.rewards.argmax(axis=1) == OWN_SEAT)
         playing &= ~(step.terminated | step.truncated)
-    return rewards, lengths / 4, choices
+    return won, rewards, choices
+
+
+def learn(weights, rewards, choices):
+    """Make each choice likelier if more reward followed it than followed the others of that step."""
+    following = np.zeros(GAMES, np.float32)
+    for reward, (own, features, slope) in zip(rewards[::-1], choices[::-1], strict=True):
+        following = reward + DISCOUNT * following
+        if len(own):
+            advantage = (following[own] - following[own].mean()) / (following[own].std() + 0.01)
+            weights += LEARNING_RATE / GAMES * features.T @ (advantage[:, None] * slope)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=300, help="the most rounds of training")
-    parser.add_argument("--goal", type=float, default=0.95, help="stop at this share of games won")
+    parser.add_argument("--rounds", type=int, default=100, help="the most rounds of training")
+    parser.add_argument("--goal", type=float, default=0.95, help="stop at this share of games won as A")
+    parser.add_argument("--progress", type=float, default=1.0, help="the reward for bringing the whole army across")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
-    env, generator = BatchedEnv(GAMES, RULES), np.random.default_rng(0)
-    weights = np.zeros((4 * env.rules.size**2, env.action_count), np.float32)
+    env, generator = BatchedEnv(GAMES, "halma8", progress=arguments.progress), np.random.default_rng(arguments.seed)
+    weights = np.zeros((CELLS + 1, env.action_count), np.float32)
     for number in range(arguments.rounds):
-        rewards, turns, choices = play(env, weights, generator)
+        won, rewards, choices = play(env, weights, generator)
         if number % 10 == 0:
-            print(f"round {number}: won {np.mean(rewards > 0):.0%}", flush=True)
-        if np.mean(rewards > 0) >= arguments.goal:
+            print(f"round {number}: won {won[OWN_SEAT == 0].mean():.0%} as A", flush=True)
+        if won[OWN_SEAT == 0].mean() >= arguments.goal:
             break
-        # A quick win is worth more than a slow one.
-        worth = rewards * DISCOUNT**turns
-        advantage = (worth - worth.mean()) / (worth.std() + 1e-6)
-        for own, features, slope in choices:
-            weights += LEARNING_RATE / GAMES * features.T @ (advantage[own, None] * slope)
+        learn(weights, rewards, choices)
 
-    rewards = np.concatenate([play(env, weights, generator)[0] for _ in range(4)])
-    print(
-        f"In {len(rewards)} new games against random: won {np.mean(rewards > 0):.0%}, lost {np.mean(rewards < 0):.0%}"
-    )
+    won = np.array([play(env, weights, generator)[0] for _ in range(4)])
+    as_a, as_b = (won[:, seat == OWN_SEAT].mean() for seat in (0, 1))
+    print(f"In {won.size} new games against random: won {as_a:.0%} as A and {as_b:.0%} as B")
 
 
 if __name__ == "__main__":

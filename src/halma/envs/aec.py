@@ -11,6 +11,7 @@ from halma.envs.episode import Episode
 from halma.envs.episodes import Bits
 from halma.errors import HalmaError
 from halma.rules.game import Game
+from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
 
@@ -19,10 +20,17 @@ class HalmaAEC(AECEnv):  # type: ignore[misc]
 
     metadata: ClassVar[dict[str, Any]] = {**pictures.METADATA, "name": "halma_v0", "is_parallelizable": False}
 
-    def __init__(self, rules: Rules | str = "halma", render_mode: str | None = None) -> None:
+    def __init__(
+        self,
+        rules: Rules | str = "halma",
+        render_mode: str | None = None,
+        *,
+        position: Position | str | None = None,
+        progress: float = 0.0,
+    ) -> None:
         super().__init__()
         self.render_mode = pictures.checked_mode(render_mode)
-        self._episode = episode = Episode(rules)
+        self._episode = episode = Episode(rules, position, progress)
         self.possible_agents = [f"player_{seat}" for seat in range(episode.rules.seats)]
         self.action_spaces = {agent: spaces.Discrete(episode.action_count) for agent in self.possible_agents}
         self.observation_spaces = {

@@ -27,12 +27,17 @@ class Step(NamedTuple):
 
 
 class BatchedEnv:
-    """`count` games side by side. One that ends starts again within the same step."""
+    """`count` games side by side. One that ends starts again within the same step.
 
-    def __init__(self, count: int, rules: Rules | str = "halma") -> None:
+    Games begin at `position`, if it is given. `progress` is the reward for bringing a whole army across.
+    """
+
+    def __init__(
+        self, count: int, rules: Rules | str = "halma", *, position: Position | str | None = None, progress: float = 0.0
+    ) -> None:
         if not 1 <= count <= MAX_COUNT:
             raise HalmaError(f"a batch has from 1 to {MAX_COUNT:,} games, not {count}")
-        self._episodes = Episodes(rules, count)
+        self._episodes = Episodes(rules, count, position, progress)
         self.count, self.rules = count, self._episodes.rules
         self.action_count, self.observation_shape = self._episodes.action_count, self._episodes.shape
 

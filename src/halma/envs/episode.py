@@ -18,8 +18,8 @@ from halma.rules.ruleset import Rules
 class Episode:
     """`seat`, `returns` and the flags are as the last action left them."""
 
-    def __init__(self, rules: Rules | str) -> None:
-        self._batch = Episodes(rules)
+    def __init__(self, rules: Rules | str, position: Position | str | None = None, progress: float = 0.0) -> None:
+        self._batch = Episodes(rules, 1, position, progress)
         self.rules, self.action_count, self.shape = self._batch.rules, self._batch.action_count, self._batch.shape
         self.restart()
 
@@ -72,6 +72,16 @@ class Episode:
             self._game.push(actions_to_move(self._game.position, actions))
             self._replayed += length
         return self._game.copy()
+
+    def progress_so_far(self) -> list[float]:
+        """Each seat's rewards for progress, added up."""
+        earned: list[float] = (self._batch.reward_per_diagonal * self._batch.advanced[0]).tolist()
+        return earned
+
+    def most_progress(self) -> float:
+        """A bound on `progress_so_far`, either way: each counter of a side goes the whole length of the board."""
+        counters = sum(self.rules.yard) * len(self.rules.sides[0])
+        return self._batch.reward_per_diagonal * counters * self.rules.geometry.length
 
     def ending(self, seat: int) -> tuple[bool, bool]:
         """Whether the episode is terminated for a seat, and whether it is truncated. A seat that is out is done."""

@@ -1,17 +1,23 @@
-"""The Gymnasium environment: one seat against our engine. Importing this registers it."""
+"""The Gymnasium environment: one seat against our engine, or another opponent. Importing this registers it."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
 import numpy as np
 
-from halma.engine import Engine
+from halma.arena.bots import Bot, as_move
+from halma.arena.player import ForfeitError, Limits, Player
+from halma.arena.roster import Entrant, entrant
 from halma.envs import pictures
 from halma.envs.actions import move_to_actions
 from halma.envs.episode import Episode
 from halma.envs.episodes import Bits
-from halma.errors import HalmaError
+from halma.errors import HalmaError, located
 from halma.extras import needing_extra
 from halma.rules.game import Game
+from halma.rules.move import PASS, Move
+from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
 with needing_extra("rl", "the Gymnasium environment"):
@@ -32,14 +38,21 @@ class HalmaEnv(gymnasium.Env[Bits, SupportsIndex]):
         seat: str = "A",
         nodes: int = 20_000,
         render_mode: str | None = None,
+        *,
+        opponent: Bot | str | None = None,
+        position: Position | str | None = None,
+        progress: float = 0.0,
     ) -> None:
         self.render_mode = pictures.checked_mode(render_mode)
-        self._episode = Episode(rules)
+        self._episode = Episode(rules, position, progress)
         letters = list(self._episode.rules.letters)
         if seat not in letters:
             raise HalmaError(f"the seat must be one of {', '.join(letters)}, not {seat!r}")
-        self._seat, self._nodes = letters.index(seat), nodes
-        self._engine = Engine(level)
+        self._seat, self._is_set_up = letters.index(seat), position is not None
+        self._opponent = f"computer:{level}" if opponent is None else opponent
+        self._limits = Limits(nodes=nodes)
+        self._players: dict[int, Player] = {}
+        self._entrant()  # refuses a wrong opponent
         self.action_space = gymnasium.spaces.Discrete(self._episode.action_count)
         self.observation_space = gymnasium.spaces.Box(0, 1, self._episode.shape, np.int8)
 
@@ -55,10 +68,10 @@ class HalmaEnv(gymnasium.Env[Bits, SupportsIndex]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Bits, dict[str, Any]]:
         """`options` may hold a `position` to begin at."""
         super().reset(seed=seed)
-        self._engine = Engine(self._engine.level, seed=int(self.np_random.integers(1 << 62)))
         self._episode.restart(options)
-        self._let_engine_move()
-        if options and any(self._episode.ending(self._seat)):
+        self._seat_opponents()
+        self._let_opponents_move()
+        if (options or self._is_set_up) and any(self._episode.ending(self._seat)):
             raise HalmaError("from this position the game is over before the agent's first move")
         return self._episode.observation(self._seat), {"action_mask": self.action_masks()}
 
@@ -66,21 +79,69 @@ class HalmaEnv(gymnasium.Env[Bits, SupportsIndex]):
         episode = self._episode
         if any(episode.ending(self._seat)):
             raise HalmaError("the episode is over; reset the environment")
-        episode.act(action)
-        self._let_engine_move()
+        reward = episode.act(action)[self._seat] + self._let_opponents_move()
         if self.render_mode == "human" and episode.chosen() is None:
             self.render()
         info = {"action_mask": self.action_masks()} | ({"illegal_action": True} if episode.illegal else {})
-        return episode.observation(self._seat), episode.returns[self._seat], *episode.ending(self._seat), info
+        return episode.observation(self._seat), reward, *episode.ending(self._seat), info
 
     def render(self) -> Any:
         return pictures.render(self.game.position, self.render_mode)
 
-    def _let_engine_move(self) -> None:
-        while self._episode.seat != self._seat and not any(self._episode.ending(self._seat)):
+    def close(self) -> None:
+        """End the programs of outside opponents."""
+        while self._players:
+            self._players.popitem()[1].close()
+
+    def _entrant(self) -> Entrant:
+        if isinstance(opponent := self._opponent, str):
+            return entrant(opponent, self._episode.rules, self._limits)
+        if not callable(opponent):
+            raise HalmaError(f"the opponent must be a function or a player's name, not {type(opponent).__name__}")
+        return Entrant(lambda seed: _FunctionPlayer(opponent))
+
+    def _seat_opponents(self) -> None:
+        self.close()
+        make = self._entrant().make
+        for seat in range(self._episode.rules.seats):
+            if seat != self._seat:
+                self._players[seat] = make(int(self.np_random.integers(1 << 62)))
+                with _blaming_the_opponent():
+                    self._players[seat].prepare()
+
+    def _let_opponents_move(self) -> float:
+        """Play until the agent is to move, and give its reward for what happens meanwhile."""
+        episode, reward = self._episode, 0.0
+        if not self._players:
+            self._seat_opponents()
+        while episode.seat != self._seat and not any(episode.ending(self._seat)):
             game = self.game
-            for action in move_to_actions(game.position, self._engine.best(game, nodes=self._nodes).move):
-                self._episode.act(action)
+            position = game.position
+            with _blaming_the_opponent():
+                move = PASS if position.must_pass else self._players[position.seat].choose(game, None)
+                actions = move_to_actions(position, move)
+            reward += sum(episode.act(action)[self._seat] for action in actions)
+        return reward
+
+
+class _FunctionPlayer(Player):
+    """It is called in this process, so that it may be the very policy that is learning."""
+
+    def __init__(self, function: Bot) -> None:
+        self._function = function
+
+    def choose(self, game: Game, clocks: Sequence[float] | None) -> Move:
+        return as_move(self._function(game))
+
+
+@contextmanager
+def _blaming_the_opponent() -> Iterator[None]:
+    """A failure raises. Counted as a win, it would teach the agent something false."""
+    try:
+        with located("the opponent"):
+            yield
+    except ForfeitError as error:
+        raise HalmaError(f"the opponent {error}") from None
 
 
 gymnasium.register(ID, entry_point=f"{__name__}:HalmaEnv")

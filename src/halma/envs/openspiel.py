@@ -1,4 +1,4 @@
-"""Importing this registers the OpenSpiel game `python_halma`, which has the parameter `rules`."""
+"""Importing this registers OpenSpiel's game `python_halma`, with the parameters `rules`, `position` and `progress`."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from halma.errors import HalmaError, IllegalMoveError
 from halma.extras import needing_extra
 from halma.rules.cells import cell_name
 from halma.rules.game import Game
-from halma.rules.ruleset import Rules
+from halma.rules.ruleset import SEAT_LETTERS, Rules
 
 with needing_extra("rl", "the OpenSpiel game"):
     import pyspiel
@@ -23,7 +23,10 @@ __all__ = ["HalmaGame", "HalmaState"]
 _TO_PARAMETER, _FROM_PARAMETER = str.maketrans(",=", ";:"), str.maketrans(";:", ",=")
 
 
-def _game_type(zero_sum: bool) -> Any:
+_DEFAULTS = {"rules": "halma", "position": "", "progress": 0.0}
+
+
+def _game_type(zero_sum: bool, rewards_progress: bool = False) -> Any:
     kinds = pyspiel.GameType
     return kinds(
         short_name="python_halma",
@@ -32,14 +35,14 @@ def _game_type(zero_sum: bool) -> Any:
         chance_mode=kinds.ChanceMode.DETERMINISTIC,
         information=kinds.Information.PERFECT_INFORMATION,
         utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
-        reward_model=kinds.RewardModel.TERMINAL,
-        max_num_players=4,
+        reward_model=kinds.RewardModel.REWARDS if rewards_progress else kinds.RewardModel.TERMINAL,
+        max_num_players=len(SEAT_LETTERS),
         min_num_players=2,
         provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification={"rules": "halma"},
+        parameter_specification=_DEFAULTS,
     )
 
 
@@ -47,31 +50,36 @@ class HalmaGame(pyspiel.Game):  # type: ignore[misc]
     """The game under one set of rules. Actions and observations are those of the other environments."""
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        rules = Rules.parse((params or {}).get("rules", "halma").translate(_FROM_PARAMETER))
-        episode, zero_sum = Episode(rules), len(rules.sides) == 2
+        given = {key: value for key, value in (params or {}).items() if value != _DEFAULTS.get(key)}
+        rules = Rules.parse(given.get("rules", "halma").translate(_FROM_PARAMETER))
+        given["rules"] = str(rules).translate(_TO_PARAMETER)
+        episode, rewards_progress = _new_episode(given), "progress" in given
+        zero_sum = len(rules.sides) == 2 and not rewards_progress
         info = pyspiel.GameInfo(
             num_distinct_actions=episode.action_count,
             max_chance_outcomes=0,
             num_players=rules.seats,
-            min_utility=-1.0,
-            max_utility=1.0,
+            min_utility=-1.0 - episode.most_progress(),
+            max_utility=1.0 + episode.most_progress(),
             utility_sum=0.0 if zero_sum else None,
             max_game_length=2 * rules.seats * ((episode.rules.limit or 0) + 1),
         )
-        super().__init__(_game_type(zero_sum), info, {"rules": str(rules).translate(_TO_PARAMETER)})
+        super().__init__(_game_type(zero_sum, rewards_progress), info, given)
 
     def new_initial_state(self) -> "HalmaState":
-        return HalmaState(self, self._new_episode())
+        return HalmaState(self, _new_episode(self.get_parameters()))
 
     def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> Any:
         if iig_obs_type is not None and (iig_obs_type.perfect_recall or not iig_obs_type.public_info):
             return IIGObserverForPublicInfoGame(iig_obs_type, params)
         if params:
             raise HalmaError(f"an observation takes no parameters, and was given {params}")
-        return _Observer(self._new_episode().shape)
+        return _Observer(_new_episode(self.get_parameters()).shape)
 
-    def _new_episode(self) -> Episode:
-        return Episode(self.get_parameters()["rules"].translate(_FROM_PARAMETER))
+
+def _new_episode(params: dict[str, Any]) -> Episode:
+    rules = params["rules"].translate(_FROM_PARAMETER)
+    return Episode(rules, params.get("position") or None, params.get("progress", 0.0))
 
 
 class HalmaState(pyspiel.State):  # type: ignore[misc]
@@ -80,6 +88,7 @@ class HalmaState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: HalmaGame, episode: Episode) -> None:
         super().__init__(game)
         self._episode = episode
+        self._earlier_returns = self.returns()
 
     @property
     def halma_game(self) -> Game:
@@ -93,7 +102,13 @@ class HalmaState(pyspiel.State):  # type: ignore[misc]
         return self._episode.over
 
     def returns(self) -> list[float]:
-        return self._episode.returns if self._episode.over else [0.0] * self._episode.rules.seats
+        """A seat that is out gets its -1 only at the end, with the others."""
+        episode = self._episode
+        pairs = zip(episode.progress_so_far(), episode.returns, strict=True)
+        return [progress + (result if episode.over else 0.0) for progress, result in pairs]
+
+    def rewards(self) -> list[float]:
+        return [now - earlier for now, earlier in zip(self.returns(), self._earlier_returns, strict=True)]
 
     def _legal_actions(self, player: int) -> list[int]:
         actions: list[int] = np.flatnonzero(self._episode.mask(player)).tolist()
@@ -102,11 +117,14 @@ class HalmaState(pyspiel.State):  # type: ignore[misc]
     def _apply_action(self, action: int) -> None:
         if action not in self._legal_actions(self._episode.seat):
             raise IllegalMoveError(f"the action {action} is not legal here")
+        self._earlier_returns = self.returns()
         self._episode.act(action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         rules = self._episode.rules
-        return "pass" if action == rules.size**2 else cell_name(cell_of_action(rules, player, action))
+        if action == rules.size**2:
+            return "pass"
+        return f"no cell ({action})" if (cell := cell_of_action(rules, player, action)) is None else cell_name(cell)
 
     def __str__(self) -> str:
         chosen = self._episode.chosen()

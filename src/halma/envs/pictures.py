@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halma.errors import HalmaError
-from halma.formats.drawing import CELL, SEAT_COLOURS, SQUARES
-from halma.rules.cells import FILES, Cell, cell_at, coordinates
+from halma.formats.board_text import mark, star_lines, yard_seat
+from halma.formats.drawing import CELL, COLOUR, SEAT_COLOURS, SQUARES
+from halma.rules.cells import FILES, coordinates
 from halma.rules.position import Position
 
 MODES = ("human", "ansi", "rgb_array")
 METADATA: dict[str, Any] = {"render_modes": list(MODES), "render_fps": 4}
 
-_YARD_TINT = 0.2
+_YARD_TINT, _HOLE_SHADE = 0.2, 0.75
+_Y, _X = np.mgrid[:CELL, :CELL] - (CELL - 1) / 2  # of each pixel of a tile, from its centre
 
 
 def checked_mode(mode: str | None) -> str | None:
@@ -29,39 +31,49 @@ def render(position: Position, mode: str | None) -> str | NDArray[np.uint8] | No
 
 
 def as_text(position: Position) -> str:
-    rules, span = position.rules, range(position.rules.size)
-
-    def mark(cell: Cell) -> str:
-        owner = position.owner(cell)
-        return rules.letters[owner] if owner is not None else "+" if cell in rules.yards else "."
-
-    rows = [f"{rank + 1:>2} " + " ".join(mark(cell_at(file, rank)) for file in span) for rank in span]
-    outcome = position.outcome
+    rules, outcome = position.rules, position.outcome
+    if rules.star:
+        rows = ["".join(text for text, _ in line) for line in star_lines(position)]
+    else:
+        rows = ["   " + " ".join(FILES[: rules.size])]
+        for number, rank in enumerate(rules.geometry.ranks, 1):
+            rows.append(f"{number:>2} " + " ".join(mark(position, cell) for cell in rank))
     state = outcome.explanation if outcome else f"{position.mover} to move, turn {position.turn}"
-    return "\n".join(["   " + " ".join(FILES[: rules.size]), *rows, state])
+    return "\n".join([*rows, state])
 
 
 def as_pixels(position: Position) -> NDArray[np.uint8]:
-    rules = position.rules
-    y, x = np.mgrid[:CELL, :CELL] - (CELL - 1) / 2
-    # As in the SVG, seats differ in shape too: a disc, a square, a diamond and a triangle.
-    shapes = (
-        np.hypot(x, y) < 12,
-        np.maximum(abs(x), abs(y)) < 10,
-        abs(x) + abs(y) < 14,
-        (abs(x) < (y + 12) * 0.57) & (y < 10),
-    )
-    pixels = np.empty((CELL * rules.size, CELL * rules.size, 3), np.uint8)
-    for cell in rules.board:
-        file, rank = coordinates(cell)
-        tile = pixels[CELL * rank : CELL * (rank + 1), CELL * file : CELL * (file + 1)]
-        tile[:] = _rgb(SQUARES[(file + rank) % 2])
-        for seat, home in enumerate(rules.homes):
-            if cell in home:
-                tile[:] = (1 - _YARD_TINT) * tile + _YARD_TINT * _rgb(SEAT_COLOURS[seat])
+    """Each cell is a square tile; or on the star a round one, with a hole."""
+    rules, shapes = position.rules, _counter_shapes()
+    points = np.array(list(rules.geometry.points.values()))
+    corners = np.rint(CELL * (points - points.min(axis=0))).astype(int)
+    pixels = np.full((*corners.max(axis=0)[::-1] + CELL, 3), _rgb(COLOUR.paper))
+    outline = np.hypot(_X, _Y) < (CELL / 2 if rules.star else CELL)
+    for cell, (left, top) in zip(rules.geometry.points, corners, strict=True):
+        tile = pixels[top : top + CELL, left : left + CELL]
+        colour = _rgb(SQUARES[rules.star or sum(coordinates(cell)) % 2])
+        if (seat := yard_seat(rules, cell)) is not None:
+            colour = ((1 - _YARD_TINT) * colour + _YARD_TINT * _rgb(SEAT_COLOURS[seat])).astype(np.uint8)
+        tile[outline] = colour
         if (owner := position.owner(cell)) is not None:
             tile[shapes[owner]] = _rgb(SEAT_COLOURS[owner])
+        elif rules.star:
+            tile[np.hypot(_X, _Y) < 5] = _HOLE_SHADE * colour
     return pixels
+
+
+def _counter_shapes() -> tuple[NDArray[np.bool_], ...]:
+    """As in the SVG, seats differ in shape too: a disc, a square, a diamond, a triangle, a hexagon and a star."""
+    # A five-pointed star is what lies inside at least four of its five lines.
+    lines = (_X * np.sin(angle) + _Y * np.cos(angle) < 5.5 for angle in np.arange(5) * 2 * np.pi / 5)
+    return (
+        np.hypot(_X, _Y) < 12,
+        np.maximum(abs(_X), abs(_Y)) < 10,
+        abs(_X) + abs(_Y) < 14,
+        (abs(_X) < (_Y + 12) * 0.57) & (_Y < 10),
+        (abs(_Y) < 11) & (abs(_X) + 0.58 * abs(_Y) < 13),
+        (np.sum(list(lines), axis=0) >= 4) & (np.hypot(_X, _Y) < 15),
+    )
 
 
 def _rgb(colour: str) -> NDArray[np.uint8]:

@@ -1,15 +1,16 @@
 """Games in which a move is two actions: a counter's cell, and then its destination.
 
 An action numbers a cell as the mover sees it, with its own home at the top left: `size * rank + file`.
-The number after the last cell is the pass.
+The number after the last cell is the pass. The star lies in a square, of whose cells the others are never legal.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest
-from halma.kernel.board import new_struct, slot_of
+from halma.kernel.board import new_struct, slots_for
 from halma.kernel.game import (
     DRAWN,
     MAX_SEATS,
@@ -19,9 +20,8 @@ from halma.kernel.game import (
     arrived,
     is_out,
     list_moves,
-    make_game,
     play,
-    to_state,
+    to_states,
 )
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
 from halma.rules.position import Position
@@ -39,29 +39,42 @@ EPISODE = np.dtype(
         # The state's fields, so that an episode serves wherever a state does.
         *((name, STATE[name]) for name in STATE.names or ()),
         ("status", "i8"),
-        ("returns", "f4", MAX_SEATS),  # each seat's rewards so far
+        ("returns", "f4", MAX_SEATS),  # each seat's reward for winning or losing
+        ("advanced", "i8", MAX_SEATS),  # the diagonals that each seat's side has gained in the episode
     ],
     align=True,
 )
-VIEW = np.dtype([("cells", "i8"), ("action", "i8", (MAX_SEATS, 256))], align=True)
+VIEW = np.dtype(
+    [
+        ("cells", "i8"),
+        ("action", "i8", (MAX_SEATS, 256)),  # by seat and slot
+        ("advance", "i8", (MAX_SEATS, 256)),
+        ("plane_seat", "i8", (MAX_SEATS, MAX_SEATS)),  # whose counters each of a seat's first planes holds
+    ],
+    align=True,
+)
 
 
 @lru_cache(maxsize=32)
 def make_view(rules: Rules) -> Struct:
-    """For each seat, the action that names each slot of the board."""
-    view, game = new_struct(VIEW), make_game(rules)
+    """Each seat's `SeatView`, as tables."""
+    view, slots = new_struct(VIEW), slots_for(rules.board).of
     view["cells"] = rules.size**2
-    slots = [slot_of(cell) for cell in rules.board]
-    view["action"][:, slots] = rules.size * game["rank"][:, slots].astype(np.int64) + game["file"][:, slots]
+    for seat, seen in enumerate(rules.geometry.views):
+        view["plane_seat"][seat, : rules.seats] = seen.seats
+        for cell, (file, rank) in seen.place.items():
+            view["action"][seat, slots[cell]] = rules.size * rank + file
+            view["advance"][seat, slots[cell]] = seen.advance[cell]
     return view
 
 
-def new_episodes(position: Position, count: int) -> Array:
-    episodes, state = np.zeros(count, EPISODE), to_state(position)
-    for name in state.dtype.names:
-        episodes[name] = state[name]
+def new_episodes(positions: Sequence[Position]) -> Array:
+    """An episode that begins at each of some positions on one board."""
+    episodes, states = np.zeros(len(positions), EPISODE), to_states(positions)
+    for name in STATE.names or ():
+        episodes[name] = states[name]
     episodes["chosen"] = NONE_CHOSEN
-    episodes["returns"][:, : position.rules.seats] = [-(not army) for army in position.armies]
+    episodes["returns"] -= ~states["armies"].any(axis=2)  # a seat that is out has lost
     return episodes
 
 
@@ -73,6 +86,13 @@ def _action_of(view: Struct, episode: Struct, move: int) -> int:
     if episode.chosen == NONE_CHOSEN:
         return int(view.action[episode.seat, move >> 8])
     return int(view.action[episode.seat, move & 255]) if move >> 8 == episode.chosen else -1
+
+
+@inlined
+def _credit(game: Struct, view: Struct, episode: Struct, move: int) -> None:
+    gain = view.advance[episode.seat, move & 255] - view.advance[episode.seat, move >> 8]
+    for seat in range(game.seats):
+        episode.advanced[seat] += gain * (game.side[episode.seat] >> seat & 1)
 
 
 @inlined
@@ -96,6 +116,7 @@ def _act(game: Struct, view: Struct, episode: Struct, action: int, moves: Array)
             episode.chosen = move >> 8
         else:
             episode.chosen = NONE_CHOSEN
+            _credit(game, view, episode, move)
             _settle(game, episode, play(game, episode, move))
         return
     episode.status = ILLEGAL
@@ -138,9 +159,7 @@ def fill_planes(game: Struct, view: Struct, episodes: Array, seats: Array, plane
     for index in range(len(episodes)):
         episode, seat, own = episodes[index], seats[index], planes[index]
         for plane in range(game.seats):
-            # A view is mirrored, which can reverse the seats' order. In every view, `seat ^ plane` is the seat whose
-            # home is `plane` corners clockwise from the top left.
-            _paint(view, seat, episode.armies[seat ^ plane], own, plane)
+            _paint(view, seat, episode.armies[view.plane_seat[seat, plane]], own, plane)
         if episode.chosen != NONE_CHOSEN:
             own[view.action[seat, episode.chosen], game.seats + CHOSEN] = 1
         _paint(view, seat, game.target[seat], own, game.seats + TARGET)
