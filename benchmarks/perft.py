@@ -1,4 +1,4 @@
-"""Time `halma perft 5` against the C++ baseline, and the start-up of the command.
+"""Time `halma perft 5` against the C++ baseline, the star and long hops against it, and the start-up of the command.
 
 python benchmarks/perft.py
 """
@@ -13,6 +13,8 @@ from time import perf_counter
 BASELINE = Path(__file__).resolve().parents[2] / "shared" / "baselines" / "perft.cpp"
 HALMA = [sys.executable, "-m", "halma"]
 RUNS = 5
+# Rules, a depth, and the least share of the full board's moves a second.
+VARIANTS = [("star", 6, 0.5), ("star6", 7, 0.5), ("star,hops=long", 6, 0.2), ("halma,hops=long", 5, 0.2)]
 
 
 def timed(*command):
@@ -35,6 +37,10 @@ def main():
             theirs.append(seconds)
             ours.append(result["seconds"])
     print(f"perft 5: {min(ours):.2f} s, C++ {min(theirs):.2f} s, ratio {min(ours) / min(theirs):.2f} (target 1.25)")
+    for rules, depth, target in VARIANTS:
+        results = [json.loads(timed(*HALMA, "perft", str(depth), "--rules", rules, "--json")[1]) for _ in range(3)]
+        speed = max(each["count"] / each["seconds"] for each in results)
+        print(f"{rules}: {speed * min(ours) / int(count):.2f} of the full board's moves a second (target {target})")
     for arguments, target in ((["--help"], 0.3), (["best", "--nodes", "1000"], 1.5)):
         seconds = min(timed(*HALMA, *arguments)[0] for _ in range(RUNS))
         print(f"halma {' '.join(arguments)}: {seconds:.2f} s (target {target})")

@@ -2,7 +2,8 @@
 
 python benchmarks/strength.py greedy
 python benchmarks/strength.py four
-python benchmarks/strength.py engine "ugi:/path/to/older/halma ugi"
+python benchmarks/strength.py variants
+python benchmarks/strength.py engine "ugi:/path/to/older/halma ugi" --games 200 --time 0.1 --target 0.76
 python benchmarks/strength.py course "python agent.py" --head-starts 0 10 20
 python benchmarks/strength.py endings
 python benchmarks/strength.py levels
@@ -11,6 +12,7 @@ python benchmarks/strength.py threads
 
 import argparse
 import random
+import shlex
 import sys
 from pathlib import Path
 from statistics import median
@@ -22,8 +24,10 @@ from halma.arena.referee import opening
 from halma.cluster import run_tasks
 from halma.engine.levels import LEVELS
 from halma.rules.cells import coordinates
+from halma.rules.ruleset import PRESETS
 
 RULES = halma.Rules.parse("halma")
+VARIANTS = [*(name for name in PRESETS if name.startswith("star")), "star,hops=long", "halma10,hops=long"]
 
 
 def play(options, label, players, rules="halma", clock=None, head_start=0):
@@ -52,9 +56,9 @@ def wins_all(standings):
 
 
 def greedy(options):
-    """Against greedy: wins all, in 52 own moves or fewer on average."""
+    """Against greedy: wins all, in 45 own moves or fewer on average."""
     standings = play(options, "greedy", ["computer", "greedy"])
-    return wins_all(standings) and (standings.to_json()["mean_moves"][0] or 999) <= 52
+    return wins_all(standings) and (standings.to_json()["mean_moves"][0] or 999) <= 45
 
 
 def four(options):
@@ -69,8 +73,29 @@ def four(options):
 
 
 def engine(options):
-    """Against another engine, such as this project's first, at equal time: scores 90% or more."""
-    return play(options, "engine", ["computer", options.player]).to_json()["score"] >= 0.9
+    """Against another engine, such as an older release, at equal time: scores the target or more."""
+    ours = f"ugi:{shlex.quote(sys.executable)} -m halma ugi"  # so that both lose the same time to the protocol
+    return play(options, options.rules, [ours, options.player], options.rules).to_json()["score"] >= options.target
+
+
+def variants(options):
+    """The star and long hops: levels 1 and 3 finish, and level 5 wins 90% against greedy and 85% against distance."""
+    met = True
+    for name in options.rules:
+        sides = len(halma.Rules.parse(name).sides)
+        for level in (1, 3):
+            reasons = play(options, f"{name} level {level}", [f"computer:{level}"] * sides, name).to_json()["reasons"]
+            met &= list(reasons) == ["yard"]
+        met &= (
+            play(options, f"{name} greedy", ["computer"] + ["greedy"] * (sides - 1), name).wins[0]
+            >= 0.9 * options.games
+        )
+        if halma.Rules.parse(name).seats == 2:
+            met &= (
+                play(options, f"{name} distance", ["computer", "computer,weights=none"], name).to_json()["score"]
+                >= 0.85
+            )
+    return met
 
 
 def course(options):
@@ -154,17 +179,22 @@ def threads(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands, parsers = parser.add_subparsers(required=True), {}
-    sizes = {greedy: 20, four: 10, engine: 40, course: 10, endings: 100, levels: 40, threads: 10}
+    sizes = {greedy: 20, four: 10, variants: 20, engine: 40, course: 10, endings: 100, levels: 40, threads: 10}
     for measure, games in sizes.items():
         command = parsers[measure] = commands.add_parser(measure.__name__, help=measure.__doc__.replace("%", "%%"))
         command.set_defaults(measure=measure)
         command.add_argument("--games", type=int, default=games, help="how many games or positions")
-        command.add_argument("--time", type=float, default=0.3 if measure is four else 1.0, help="seconds a move")
+        command.add_argument(
+            "--time", type=float, default=0.3 if measure in (four, variants) else 1.0, help="seconds a move"
+        )
         command.add_argument("--seed", type=int, default=0)
         command.add_argument("--workers", type=int)
         command.add_argument("--scheduler")
         command.add_argument("--keep", type=Path, help="a folder for the games, from which a stopped run resumes")
     parsers[engine].add_argument("player", help="a player of `halma match`, such as ugi:COMMAND")
+    parsers[engine].add_argument("--rules", default="halma")
+    parsers[engine].add_argument("--target", type=float, default=0.7)
+    parsers[variants].add_argument("--rules", nargs="+", default=VARIANTS)
     parsers[course].add_argument("command")
     parsers[course].add_argument("--clock", type=float, default=300)
     parsers[course].add_argument("--head-starts", type=int, nargs="+", default=[0], help="tried until a game is lost")

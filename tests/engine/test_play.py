@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from strategies import RULE_NAMES, random_position, seeds
 
 from halma import Engine, Game, Move, Position
+from halma.rules.ruleset import PRESETS
 
 FORMS = ["halma", "halma4", "partners-opposite", "partners-adjacent"]
+LONG_HOPS = ["star,hops=long", "halma10,hops=long"]
 
 
 def play_out(game, engine, nodes=None, others=None, turns=400):
@@ -33,6 +35,20 @@ def test_level_2_always_finishes(rules):
 @pytest.mark.parametrize("level", [1, 3, 5])
 def test_other_levels_and_rules_finish(rules, level):
     assert play_out(Game(rules), Engine(level, seed=1), nodes=30_000).outcome().reason == "yard"
+
+
+@pytest.mark.parametrize("rules", [*(name for name in PRESETS if name.startswith("star")), *LONG_HOPS])
+@pytest.mark.parametrize("level", [1, 3])
+def test_the_star_and_long_hops_finish(rules, level):
+    for seed in range(3):
+        assert play_out(Game(rules), Engine(level, seed=seed)).outcome().reason == "yard", seed
+
+
+def test_it_varies_its_opening_only_when_asked():
+    def openings(vary):
+        return {Engine(seed=seed).best(Game(), nodes=20_000, vary=vary).move for seed in range(12)}
+
+    assert (len(openings(False)), len(openings(True)) >= 4) == (1, True)
 
 
 @settings(max_examples=150)

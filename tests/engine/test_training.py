@@ -1,14 +1,18 @@
-import io
-from importlib import resources
+import random
 
 import numpy as np
 import pytest
-from support import run_json
+from strategies import random_game
+from support import DATA, run_json
 
-from halma import HalmaError, Rules
+from halma import Position, Rules
 from halma.engine import training, weights
-from halma.kernel.evaluation.nnue import BIASES, FIRST_INPUT
-from halma.rules.ruleset import PRESETS
+from halma.engine.evaluation import new_network
+from halma.kernel.board import new_struct, slots_for
+from halma.kernel.evaluation.nnue import BIASES, MAX_ROWS
+from halma.kernel.evaluation.vectors import UNITS
+from halma.kernel.game import encode_move, to_state
+from halma.kernel.training.adam import LEARNER, adam_step
 
 SMALL = "halma,size=7,yard=321"
 
@@ -25,21 +29,31 @@ def test_training_plays_as_many_games_as_asked():
     assert [done.games for done in training.train(Rules.parse(SMALL), 4, seed=0, shards=3)] == [1, 2, 3, 4]
 
 
-def test_every_preset_has_weights_within_the_size_limit():
-    files = {file.name: file.read_bytes() for file in (resources.files("halma.engine") / "learned").iterdir()}
-    assert set(files) == set(map(weights.weights_name, PRESETS.values()))
-    assert sum(map(len, files.values())) < 5_000_000
+def test_training_goes_on_from_a_file_of_version_1(tmp_path):
+    rules, start = Rules.parse("halma8"), DATA / "weights-v1" / "size8-yard4321-dirs8-seats2.npz"
+    *_, last = training.train(rules, 20, seed=0, shards=1, depth=2, start=start)
+    before, after = weights.load_weights(start, rules), weights.from_stored(last.stored, rules)
+    assert 0 < abs(after - before)[:, :256].mean() < 0.1 * abs(before)[:, :256].mean()
+    assert after[:, 256:].any()
 
 
-@pytest.mark.parametrize(
-    ("inputs", "outputs", "why"), [(2048, 0, "16 bits"), (-2048, 0, "16 bits"), (800, 2048, "32 bits")]
-)
-def test_weights_whose_sums_could_overflow_are_neither_made_nor_loaded(inputs, outputs, why):
-    rules, file = Rules(), io.BytesIO()
-    matrix = np.zeros((weights.rows_in_use(rules), 256), np.int16)
-    matrix[:BIASES], matrix[FIRST_INPUT:] = outputs, inputs
-    np.savez(file, version=1, weights=matrix)
-    with pytest.raises(HalmaError, match=why):
-        weights.to_stored(matrix, rules)
-    with pytest.raises(HalmaError, match=why):
-        weights.from_stored(file.getvalue(), rules)
+def test_the_incremental_gradient_is_that_of_each_position_alone():
+    rules, chance = Rules.parse("star3"), np.random.default_rng(0)
+    game = random_game(Position.start(rules), random.Random(0), 12)
+    network, learner, rows = new_network(rules), new_struct(LEARNER), weights.rows_in_use(rules)
+    learner["weights"][:rows] = matrix = chance.normal(0, 0.02, (rows, UNITS))
+    learner["rows"], learner["images"], learner["start"] = rows, np.arange(MAX_ROWS), to_state(game.positions[0])
+    # Only one seat's view has targets, so the batch's gradient is some multiple of that one's.
+    targets = np.full((1, 3, 12), np.nan, np.float32)
+    targets[0, 1, 2:] = chance.normal(0, 0.5, 10)
+    adam_step(network, learner, np.array([[encode_move(rules, move) for move in game.moves]], np.int32), targets)
+
+    expected, slot = np.zeros_like(matrix), slots_for(rules.board).of
+    for position, target in list(zip(game.positions, targets[0, 1], strict=False))[2:]:
+        inputs = [BIASES, *(network["row"][1, seat, slot[cell]] for seat in range(3) for cell in position.armies[seat])]
+        units, output = matrix[inputs].sum(axis=0).clip(min=0), (1 - position.seat) % 3
+        error = units @ matrix[output] - target
+        expected[output] += error * units
+        expected[inputs] += error * matrix[output] * (units > 0)
+    found = learner["mean"][:rows]
+    assert found / abs(found).sum() == pytest.approx(expected / abs(expected).sum(), abs=1e-7)

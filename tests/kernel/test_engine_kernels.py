@@ -5,13 +5,14 @@ from strategies import RULE_NAMES, random_position, seeds
 
 from halma import Engine
 from halma.engine.evaluation import network_for
-from halma.engine.race import Race
+from halma.engine.race import Race, moves_needed
 from halma.engine.weights import find_weights
 from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import ACCUMULATOR, BIASES, WEIGHT_ONE
-from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, evaluate_seats, static_scores
-from halma.kernel.game import STATE, encode_move, to_state
-from halma.kernel.search.alphabeta import INFINITY, search
+from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, static_scores
+from halma.kernel.game import STATE, encode_move, to_state, to_states
+from halma.kernel.search.alphabeta import search
+from halma.kernel.search.ordering import INFINITY
 from halma.kernel.search.worker import WORKER
 
 
@@ -24,7 +25,7 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
         return
     assert Engine(threads=2).best(position, nodes=20_000).move in position.legal_moves
     moves, network = position.legal_moves, network_for(position.rules, find_weights(position.rules))
-    codes, needed = np.array([encode_move(position.rules, move) for move in moves], np.int32), np.zeros(6)
+    codes = np.array([encode_move(position.rules, move) for move in moves], np.int32)
     scores = np.zeros((position.rules.seats, len(moves)), np.int32)
     for viewer, row in enumerate(scores):
         objective = new_struct(OBJECTIVE)
@@ -34,7 +35,7 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
     for index in {move.route[:1]: index for index, move in enumerate(moves)}.values():
         after = position.play(moves[index])
         if not after.outcome and all(after.armies):
-            evaluate_seats(network, new_struct(ACCUMULATOR), to_state(after), needed)
+            (needed,) = moves_needed(network, to_states([after]))
             arrivals = [needed[viewer] + position.turn + (viewer <= position.seat) for viewer in range(len(scores))]
             assert scores[:, index] / MOVE == pytest.approx(arrivals, abs=0.01)
 
@@ -43,11 +44,10 @@ def test_a_moves_score_is_that_of_the_position_after_it(rules, chance):
 @settings(max_examples=5)
 @given(chance=seeds)
 def test_the_accumulated_estimate_is_that_of_the_plain_network(rules, chance):
-    accumulator, learned, guessed = new_struct(ACCUMULATOR), np.zeros(6), np.zeros(6)
-    for position in (random_position(rules, chance) for _ in range(3)):
-        network, state = network_for(position.rules, find_weights(position.rules)), to_state(position)
-        evaluate_seats(network, accumulator, state, learned)
-        evaluate_seats(network_for(position.rules, None), new_struct(ACCUMULATOR), state, guessed)
+    positions = [random_position(rules, chance) for _ in range(3)]
+    network, plain = (network_for(positions[0].rules, file) for file in (find_weights(positions[0].rules), None))
+    estimates = (moves_needed(each, to_states(positions)) for each in (network, plain))
+    for position, learned, guessed in zip(positions, *estimates, strict=True):
         weights, armies = network["weights"] / WEIGHT_ONE, list(enumerate(position.armies))
         slot = slots_for(position.rules.board).of
         for viewer, _ in armies:
@@ -87,11 +87,10 @@ def test_alpha_beta_without_forward_pruning_is_minimax(rules, depth, chance):
     while (position := random_position(rules, chance)).outcome:
         pass
     network, worker = network_for(position.rules, find_weights(position.rules)), new_struct(WORKER)
-    objective = Race(position, network, worker["accumulator"]).objective(ignore_rivals=False)
-    objective["most_retreat"] = 99
+    objective = Race(position, network).objective(rivalry=0.8)
     worker["objective"], worker["full_width"], worker["node_limit"] = objective, 1, 1 << 40
     line, table = np.zeros(depth + 1, STATE), np.zeros((1 << 10, 2), np.int64)
     line[0] = to_state(position)
     # As in iterative deepening, each search finds the table as the shallower ones left it.
-    found = [search(network, worker, table, line, 0, plies, -INFINITY, INFINITY) for plies in range(1, depth + 1)]
+    found = [search(network, worker, table, line, 0, plies, -INFINITY, INFINITY, 1) for plies in range(1, depth + 1)]
     assert found[-1] == minimax(network, objective, position, depth)

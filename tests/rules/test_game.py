@@ -7,7 +7,18 @@ import pytest
 from hypothesis import given, settings
 from strategies import RULE_NAMES, random_game, random_position, seeds
 
-from halma import Game, HalmaError, IllegalMoveError, Move, NotationError, Position, Rules
+from halma import (
+    Game,
+    HalmaError,
+    IllegalMoveError,
+    Move,
+    NotationError,
+    Position,
+    Rules,
+    cell_name,
+    load_puzzle,
+    parse_cell,
+)
 
 
 def after(rules, position, *moves):
@@ -71,6 +82,43 @@ def test_malformed_moves(typed):
 def test_an_illegal_move_says_why(move, why):
     with pytest.raises(IllegalMoveError, match=why):
         Game("halma8").push(move)
+
+
+@pytest.mark.parametrize(
+    ("move", "why"),
+    [
+        ("a1-g1", "a1-g1 would hop over d1, but f1 is in the way"),
+        ("a1-e5-e1", "e5-e1 has no counter on e3 to hop over"),
+        ("a1-e5-h5", "e5-h5 is not a hop"),
+        ("a1-a7", "no step or chain of hops reaches a7"),
+    ],
+)
+def test_an_illegal_long_hop_says_why(move, why):
+    with pytest.raises(IllegalMoveError, match=why):
+        Game("halma8,hops=long", "A2B1B2/8/2B5/8/8/8/8/8 A 20").push(move)
+
+
+def test_the_tips_of_the_star_have_cells_of_their_own():
+    tips = [parse_cell(name) for name in ("e5", "m1", "q5", "m13", "e17", "a13")]
+    rules = Rules.parse("star6")
+    assert [tip in home for tip, home in zip(tips, rules.homes, strict=True)] == [True] * 6
+    assert [parse_cell(cell_name(cell)) for cell in rules.board] == list(rules.board)
+    assert (len(rules.board), parse_cell("a6"), parse_cell("p16")) == (121, 80, 255)
+    with pytest.raises(IllegalMoveError, match="a1 is off the board"):
+        Game("star").push("e5-a1")
+
+
+def test_partners_go_out_together():
+    with pytest.raises(HalmaError, match="of the partners A and D only one"):
+        Position.parse("1/2/3/4/A12/12/11/4E5/4BC3/5F4/11/12/13/4/3/2/1 B 60", "star6-partners")
+    game = after("star6-partners", "1/2/3/4/B12/12/11/4E5/5C3/5F4/11/12/13/4/3/2/1 B 60", "e5-f5")
+    assert str(game.outcome()) == "CF by deadline"
+
+
+@pytest.mark.parametrize(("name", "why"), [("matsuda,hops=long", "no long hops"), ("star3", "the star is for games")])
+def test_what_is_no_puzzle(name, why):
+    with pytest.raises(NotationError, match=why):
+        load_puzzle(name)
 
 
 def test_no_move_follows_the_end():
@@ -173,7 +221,15 @@ def test_the_course_limits(position, starts, never):
 
 
 @pytest.mark.parametrize(
-    "name", ["halma", "halma4,classic", "halma,size=9,yard=4321,dirs=6", "ugolki,equalise=no", "halma,limit=50,classic"]
+    "name",
+    [
+        "halma",
+        "halma4,classic",
+        "halma,size=9,yard=4321,dirs=6",
+        "ugolki,equalise=no",
+        "halma,limit=50,classic",
+        "star6-partners,hops=long",
+    ],
 )
 def test_rules_name_themselves(name):
     assert str(Rules.parse(name)) == name
@@ -192,6 +248,9 @@ def test_rules_name_themselves(name):
         ("halma,yard=40", "row lengths"),
         ("halma4,equalise", "two seats"),
         ("halma,size=8,size=9", "twice"),
+        ("star,dirs=6", "takes no size, yard or dirs"),
+        ("star3,equalise", "two seats"),
+        ("halma,hops=far", "short or long"),
         ("halma,colour=red", "unknown option"),
     ],
 )

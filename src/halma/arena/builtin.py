@@ -69,4 +69,4 @@ class ComputerPlayer(Player):
         if clocks:
             share = time_for_move(game.position, clocks[game.position.seat], self._limits.increment)
             time = min(share, time or share)
-        return self._engine.best(game, time=time, nodes=self._limits.nodes, depth=self._depth).move
+        return self._engine.best(game, time, self._limits.nodes, depth=self._depth, vary=self.faces_a_human).move

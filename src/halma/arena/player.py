@@ -38,6 +38,8 @@ class ForfeitError(Exception):
 class Player(ABC):
     """One seat's player for one game."""
 
+    faces_a_human = False  # if so, a computer varies its openings
+
     def prepare(self) -> None:  # noqa: B027 - most players need nothing
         """Do what is slow, before the clock runs."""
 

@@ -12,10 +12,10 @@ from halma.arena import Match, Standings
 from halma.arena.roster import entrant
 from halma.cli.common import announce_compiles, note, note_on_weights, print_json
 from halma.cli.process import uninterrupted
-from halma.cli.saving import write_games
+from halma.cli.saving import check_writable, write_games
 from halma.cluster.journal import Journal
 from halma.engine import Engine
-from halma.errors import HalmaError, cause
+from halma.errors import HalmaError
 from halma.rules.result import counted
 
 _MOST_FORFEITS_SHOWN = 10
@@ -62,12 +62,8 @@ def _show_progress(progress: Iterator[Standings], games: int, kept: Journal, jou
 
 def _journal_beside(out: Path) -> Path | None:
     """Also the check, before any game is played, that the games can be saved."""
-    try:
-        if out.is_dir() or not out.parent.is_dir():
-            raise HalmaError(f"{out}: cannot write it: {'it is a folder' if out.is_dir() else 'no such folder'}")
-        return None if out.exists() and not out.is_file() else out.with_name(f"{out.name}.journal")
-    except OSError as error:
-        raise HalmaError(f"{out}: cannot write it: {cause(error)}") from None
+    check_writable(out)
+    return None if out.exists() and not out.is_file() else out.with_name(f"{out.name}.journal")
 
 
 def _progress_bar() -> Progress:

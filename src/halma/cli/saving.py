@@ -12,6 +12,15 @@ from halma.formats.record import VERSION_TAG, Ply, Record, plies_text, record_te
 from halma.rules.position import Position
 
 
+def check_writable(path: Path) -> None:
+    """Call before long work, so that its result will have somewhere to go."""
+    try:
+        if path.is_dir() or not path.parent.is_dir():
+            raise HalmaError(f"{path}: cannot write it: {'it is a folder' if path.is_dir() else 'no such folder'}")
+    except OSError as error:
+        raise HalmaError(f"{path}: cannot write it: {cause(error)}") from None
+
+
 def keep_old(path: Path, *, unless: Callable[[bytes], bool] = lambda _: False) -> None:
     """Call before replacing a file: what it holds is kept beside it, `unless` its bytes are of no loss."""
     with suppress(OSError):

@@ -89,6 +89,7 @@ class TerminalGame:
             if each:
                 self._players[seat] = player = each.make(None if self._seed is None else stride * self._seed + seat)
                 stack.callback(player.close)
+                player.faces_a_human = None in self._entrants
                 with self._blaming(seat):
                     player.prepare()
 

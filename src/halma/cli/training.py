@@ -5,20 +5,31 @@ from typing import Annotated
 
 import typer
 
-from halma.cli.common import JsonOption, RulesOption, note, print_json
-from halma.cli.saving import keep_old
-from halma.errors import HalmaError
+from halma.cli.common import JsonOption, RulesOption, announce_compiles, note, note_on_weights, print_json
+from halma.cli.engine import MAX_NODES, WeightsOption
+from halma.cli.process import uninterrupted
+from halma.cli.saving import check_writable, keep_old
+from halma.engine import Engine
+from halma.engine.levels import STRONGEST
+from halma.errors import HalmaError, cause
 from halma.formats.files import replacing
+from halma.rules.result import counted
 from halma.rules.ruleset import Rules
+
+_MOST_SELFPLAY_GAMES = 20_000
 
 commands = typer.Typer()
 
 
-@commands.command(epilog="Example: halma train --rules halma8 --games 100000 --out src/halma/engine/learned")
+@commands.command(epilog="Example: halma train --rules halma,size=9,yard=4321,dirs=6")
 def train(
-    out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the weights' file.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="The folder for the file; by default, where the engine looks.")
+    ] = None,
     rules: RulesOption = "halma",
     games: Annotated[int, typer.Option(min=1, max=10**9, help="Games of self-play.")] = 100_000,
+    depth: Annotated[int, typer.Option(min=1, max=12, help="Plies that its seats search.")] = 4,
+    start: Annotated[Path | None, typer.Option(metavar="FILE", help="Weights to go on from.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed and shards give the same weights.")] = 0,
     shards: Annotated[int, typer.Option(min=1, max=256, help="Learners that run side by side.")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
@@ -27,17 +38,71 @@ def train(
 ) -> None:
     """Learn the engine's evaluation by self-play."""
     parsed = Rules.parse(rules)
-    if not out.is_dir():
+    if out and not out.is_dir():
         raise HalmaError(f"{out}: there is no such folder")
     from halma.engine import training, weights
 
-    path = out / weights.weights_name(parsed)
-    for latest in training.train(parsed, games, seed, shards, scheduler, checkpoint):
-        note(f"{latest.games:>9,} games: {latest.moves:.1f} moves to arrive, looking one move ahead")
+    path = (out or _made(weights.user_folder())) / weights.weights_name(parsed)
+    for latest in training.train(parsed, games, seed, shards, scheduler, checkpoint, depth=depth, start=start):
+        note(f"{latest.games:>9,} games: {latest.moves:.1f} moves to arrive")
     keep_old(path, unless=lambda old: old == latest.stored)
     with replacing(path) as file:
         file.write(latest.stored)
+    if (found := weights.find_weights(parsed)) is None or not found.samefile(path):
+        note(f"The engine does not use this file by itself. To try it: halma best --rules {parsed} --weights {path}")
     if json:
         print_json({"file": str(path), "games": latest.games, "moves": latest.moves})
     else:
         print(path)
+
+
+@commands.command(epilog="Example: halma selfplay --rules halma8 --games 100 --out games.npz")
+def selfplay(
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE.npz", help="The file for the arrays.")],
+    rules: RulesOption = "halma",
+    games: Annotated[int, typer.Option(min=1, max=_MOST_SELFPLAY_GAMES, help="How many games.")] = 100,
+    nodes: Annotated[int, typer.Option(min=1, max=MAX_NODES, help="Nodes a move.")] = 20_000,
+    level: Annotated[int, typer.Option(min=1, max=STRONGEST, help="How well to play.")] = STRONGEST,
+    weights: WeightsOption = None,
+    opening: Annotated[int, typer.Option(min=0, max=20, help="Random turns that open a game; they are not kept.")] = 2,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same games.")] = 0,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Games at once: one a core if left out.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Have the engine play itself, and write the positions, moves, scores and results as NumPy arrays."""
+    parsed = Rules.parse(rules)
+    check_writable(out)
+    import numpy as np
+
+    from halma.arena.selfplay import Arrays, SelfPlay
+
+    announce_compiles()
+    note_on_weights([Engine(level, weights=weights)], parsed)
+    Engine.warm_up(parsed)  # once here, and not in every worker at the same time
+    plan, finished = SelfPlay(str(parsed), nodes, level, weights, opening, seed), dict[int, Arrays]()
+    try:
+        for number, arrays in plan.games(games, workers, scheduler):
+            finished[number] = arrays
+            if len(finished) % max(1, games // 20) == 0:
+                note(f"{len(finished)}/{games} games")
+    finally:
+        # Whatever stops the run, the games that were finished are kept.
+        if finished:
+            with uninterrupted():
+                keep_old(out)
+                with replacing(out) as file:
+                    np.savez_compressed(file, **plan.joined(finished))  # type: ignore[arg-type]
+                plies = sum(len(arrays["seats"]) for arrays in finished.values())
+                if json:
+                    print_json({"file": str(out), "games": len(finished), "positions": plies})
+                else:
+                    print(f"{out}: {counted(len(finished), 'game')}, {counted(plies, 'position')}")
+
+
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HalmaError(f"{folder}: cannot make this folder: {cause(error)}; name another with --out") from None
+    return folder

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,19 @@ DECIDED_SCORE = 100.0
 class Candidate:
     """A move, the line that the engine expects from it on, and its score.
 
-    The score is how many moves the mover's side is ahead, or ±100 where the line ends the game by force.
+    `lead` is how many moves the mover's side is ahead, and `chance` its chance of winning. The score is the lead, or
+    ±100 for a win or a loss that is proved against every defence.
     """
 
     move: Move
     score: float
     line: tuple[Move, ...]
+    lead: float = field(default=0.0, kw_only=True)
+    chance: float = field(default=0.5, kw_only=True)
 
     def to_json(self) -> dict[str, Any]:
-        return {"move": str(self.move), "score": self.score, "line": [str(move) for move in self.line]}
+        line = [str(move) for move in self.line]
+        return {"move": str(self.move), "score": self.score, "line": line, "lead": self.lead, "chance": self.chance}
 
 
 @dataclass(frozen=True)

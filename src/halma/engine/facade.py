@@ -3,8 +3,9 @@
 import math
 import random
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from halma.engine.analysis import Analysis
 from halma.engine.levels import LEVELS, STRONGEST
@@ -13,6 +14,10 @@ from halma.rules.game import Game
 from halma.rules.move import Move
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 MAX_THREADS = 256
 DEFAULT_SECONDS = 1.0
@@ -68,12 +73,13 @@ class Engine:
         also: Move | None = None,
         stop: threading.Event | None = None,
         report: Callable[[Analysis], None] | None = None,
+        vary: bool = False,
     ) -> Analysis:
         """Search for the best move until the first limit is met, or for a second if none is given.
 
         `time` is in seconds, and may be `math.inf` to wait for `stop`. `depth` is in plies. `lines` asks for that
-        many candidates, and `also` for one more move among them. `report` is given each better result.
-        Given a `Game`, the engine avoids repeating itself.
+        many candidates, and `also` for one more move among them. `report` is given better results as they come.
+        Given a `Game`, the engine avoids repeating itself. With `vary` it chooses among good openings by chance.
         """
         game = Game(position=game) if isinstance(game, Position) else game
         if outcome := game.outcome():
@@ -90,4 +96,21 @@ class Engine:
         load_kernels()
         limits = SearchLimits(time, nodes or math.inf, depth, stop)
         level, weights = LEVELS[self.level], self.weights_for(game.rules)
-        return Search(game, level, weights, self.threads, limits, lines, also).run(self._chance, report)
+        return Search(game, level, weights, self.threads, limits, self._chance, lines=lines, also=also, vary=vary).run(
+            report
+        )
+
+    def evaluate(self, positions: Iterable[Position]) -> "NDArray[np.float64]":
+        """For each of many positions under the same rules, the lead of the mover's side in moves.
+
+        It is the evaluation alone, with no search and no regard to endings.
+        """
+        from halma.engine.evaluation import network_for
+        from halma.engine.race import static_leads
+
+        listed = list(positions)
+        rules = listed[0].rules if listed and isinstance(listed[0], Position) else Rules()
+        for index, each in enumerate(listed):
+            if not isinstance(each, Position) or (each.rules is not rules and each.rules != rules):
+                raise HalmaError(f"positions[{index}] is not a Position with the same rules as the first")
+        return static_leads(network_for(rules, self.weights_for(rules)), rules, listed)

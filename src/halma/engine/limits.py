@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 
 from halma.engine.levels import Level
+from halma.engine.penalties import is_being_sealed_in
 from halma.kernel.threads import in_background
 from halma.rules.position import Position
 
@@ -20,7 +21,10 @@ _RESERVE_MOVES = 8
 _OVERHEAD_SECONDS = 0.02
 # Even the weakest level searches the way in for its last few counters, and so never misses an easy finish.
 _LAST_COUNTERS, _NODES_TO_FINISH = 3, 20_000
-_SECONDS_TO_BUILD_A_LINE = 0.01
+# From level 3 on, it also searches the way out for a counter that rivals are closing in on.
+_NODES_TO_ESCAPE = 8_000
+_SECONDS_TO_BUILD_A_LINE = 0.004
+_NODES_A_SECOND = 30_000_000
 _POLL_SECONDS = 0.01
 _UNLIMITED = 1 << 62
 
@@ -45,12 +49,19 @@ class SearchLimits:
     depth: int | None = None
     stop: threading.Event | None = None
 
+    @property
+    def expected_nodes(self) -> float:
+        """About as many as a search will take, to size its tables by."""
+        return min(self.nodes, self.seconds * _NODES_A_SECOND, 300 * 3 ** (self.depth or 99))
+
     def for_search(self, position: Position, level: Level, lines: int) -> "SearchLimits":
         """The limits within a level's own, less the time that it will take to build `lines` principal variations."""
         nodes = self.nodes
         if level.most_nodes is not None:
             outside = len(position.armies[position.seat]) - position.counters_in(position.seat)
-            nodes = min(nodes, max(level.most_nodes, _NODES_TO_FINISH * (outside <= _LAST_COUNTERS)))
+            to_finish = _NODES_TO_FINISH * (outside <= _LAST_COUNTERS)
+            to_escape = _NODES_TO_ESCAPE * (level.learned and is_being_sealed_in(position))
+            nodes = min(nodes, max(level.most_nodes, to_finish, to_escape))
         seconds = max(self.seconds - _SECONDS_TO_BUILD_A_LINE * lines, self.seconds * 0.7)
         return replace(self, seconds=seconds, nodes=nodes)
 
@@ -78,7 +89,10 @@ class SearchThreads:
         return max(self.seconds / self.limits.seconds, self.nodes / self.limits.nodes)
 
     def set_objective(self, objective: Any) -> None:
+        """What the workers have learned of the moves under another objective is forgotten."""
         for worker in self.workers:
+            if worker["objective"]["seat_weight"].any():
+                worker["shortfalls"], worker["unwanted"] = 0, 0
             worker["objective"] = objective
 
     def run(self, work: Callable[[Worker, Job], None], jobs: Iterable[Job], until: float = 1.0) -> bool:

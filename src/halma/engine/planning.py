@@ -25,6 +25,7 @@ from halma.rules.move import Move
 from halma.rules.position import Position
 
 _FIRST_WIDTH, _MAX_GROWTH = 2, 8
+_RIVALS_WIDTH, _RIVALS_SHARE = 24, 0.2  # of the beam that finishes for the rival; of the limits
 _TURNS_AHEAD = 8
 # Each turn further off counts for less, since the rivals may well not reply as predicted.
 _DISCOUNT = 0.9
@@ -96,8 +97,8 @@ class _BeamSettings:
 class Planner:
     """Runs ever wider beams until the limits are spent. Each width yields the root moves, ranked anew."""
 
-    def __init__(self, race: Race, threads: SearchThreads, max_depth: int) -> None:
-        self._race, self._threads = race, threads
+    def __init__(self, race: Race, threads: SearchThreads, max_depth: int, objective: Struct) -> None:
+        self._race, self._threads, self._objective = race, threads, objective
         self._max_width = min(2**max_depth, MAX_WIDTH)  # a limit on depth must bound the beams too
 
     def ahead(self, root_moves: list[RootMove], multi_pv: MultiPV, trust: float) -> Iterator[list[RootMove]]:
@@ -121,9 +122,7 @@ class Planner:
 
     def finish(self, root_moves: list[RootMove], multi_pv: MultiPV) -> Iterator[list[RootMove]]:
         """Look for the shortest finish while the rivals stand still. It ends early if a beam drops no line."""
-        race = self._race
-        settings = _BeamSettings(len(race.ours) * (int(2 * max(*race.needed[list(race.ours)], 0)) + 12))
-        known: dict[int, _Plan] = {}
+        settings, known = _to_the_finish(self._race), dict[int, _Plan]()
         for width in self._widths():
             alone = multi_pv.pick(root_moves) if multi_pv != MultiPV() else []
             groups = self._groups(root_moves, alone)
@@ -138,10 +137,24 @@ class Planner:
             if is_exhaustive:
                 return
 
+    def rivals_finish(self) -> dict[int, float]:
+        """With two seats, the moves in which a narrow beam brings the rival in, so that both are measured alike."""
+        position, threads, plans = self._race.position, self._threads, list[_Plan | None]()
+        if position.rules.seats > 2 or (theirs := replace(position, seat=1 - position.seat)).outcome:
+            return {}
+        race = Race(theirs, self._race.network)
+
+        def plan(worker: Struct, width: int) -> None:
+            plans.append(_beam_search(race, worker, [], _to_the_finish(race), width, NEVER)[0])
+
+        threads.set_objective(race.objective(0))
+        threads.run(plan, [_RIVALS_WIDTH], until=threads.spent + _RIVALS_SHARE)
+        return {theirs.seat: len(plans[0].moves)} if plans and plans[0] and plans[0].arrival < NEVER else {}
+
     def _widths(self) -> Iterator[int]:
         """Growing widths, the last of them as wide as what is left of the limits allows."""
         width, threads = _FIRST_WIDTH, self._threads
-        threads.set_objective(self._race.objective(ignore_rivals=True))
+        threads.set_objective(self._objective)
         while (before := threads.spent) < 1:
             yield width
             growth = 0.85 * max(1 - threads.spent, 0) / max(threads.spent - before, 1e-12)
@@ -174,11 +187,17 @@ class Planner:
         return plans, all(kept_all for _, kept_all in results), is_complete
 
 
+def _to_the_finish(race: Race) -> _BeamSettings:
+    return _BeamSettings(len(race.ours) * (int(2 * max(*race.needed[list(race.ours)], 0)) + 12))
+
+
 def _finishers_first(plans: dict[int, _Plan]) -> list[RootMove]:
     """Root moves scored so that any whose plan arrives ranks before those that only come near."""
     ceiling = min((plan.score for plan in plans.values() if plan.arrival < NEVER), default=DECIDED) - MOVE
     return [
-        RootMove(move, plan.score if plan.arrival < NEVER else min(max(plan.score, _WORST_SCORE), ceiling), plan.moves)
+        RootMove(move, plan.score, plan.moves, arrives=True)
+        if plan.arrival < NEVER
+        else RootMove(move, min(max(plan.score, _WORST_SCORE), ceiling), plan.moves)
         for move, plan in plans.items()
     ]
 
@@ -196,7 +215,7 @@ def _merged(planned: list[RootMove], root_moves: list[RootMove]) -> list[RootMov
 def _beam_search(
     race: Race, worker: Struct, first_moves: list[int], settings: _BeamSettings, width: int, to_beat: int
 ) -> tuple[_Plan | None, bool]:
-    """The best plan that opens with one of `first_moves`, and whether the beam had room for every line.
+    """The best plan that opens with one of `first_moves`, or with any move; and whether no line was dropped.
 
     Given a turn `to_beat`, only a plan that arrives before it will do.
     """

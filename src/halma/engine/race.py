@@ -1,21 +1,47 @@
 """How the race stands at the root of a search, and the objective that the mover should therefore maximise."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from halma.kernel.board import new_struct, slots_for
-from halma.kernel.evaluation.nnue import ONE_MOVE
-from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, evaluate_seats
-from halma.kernel.game import MAX_SEATS, to_state
+from halma.kernel.evaluation.nnue import ACCUMULATOR, ONE_MOVE
+from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, evaluate_states
+from halma.kernel.game import MAX_SEATS, to_states
 from halma.kernel.jit import Array, Struct
-from halma.rules.cells import Cell, neighbours
+from halma.rules.cells import Cell
 from halma.rules.position import Position
+from halma.rules.ruleset import Rules
 
-_ANY_RETREAT, _USUAL_RETREAT = 32, 1  # in diagonals
+_ANY_RETREAT = 32  # in diagonals
 _FEW_OUTSIDE = 6  # counters of a seat
-# What a move lost by the rival is worth beside one gained. Nearer 1 it wins a little more, in far longer games.
-_RIVALRY = 0.8
+
+
+def moves_needed(network: Struct, states: Array) -> Array:
+    """The evaluation: by state and seat, the moves that it still needs."""
+    needed = np.zeros((len(states), MAX_SEATS))
+    evaluate_states(network, new_struct(ACCUMULATOR), states, needed)
+    return needed
+
+
+def finishes(rules: Rules, states: Array, needed: Array) -> Array:
+    """By state and side, when it should arrive: in turns, of which each ply is a fraction. Never, if it is out."""
+    seats = np.arange(MAX_SEATS)
+    times = needed + states["turn"][:, None] + (seats < states["seat"][:, None]) + seats / rules.seats
+    return np.asarray(np.where(states["armies"].any(axis=2), times, np.inf)[:, rules.sides].max(axis=2))
+
+
+def leads(by_side: Array, sides: Array | int) -> Array:
+    """For each row of `finishes`, by how many moves one of its sides is ahead of the best other."""
+    is_own = np.arange(by_side.shape[1]) == np.reshape(sides, (-1, 1))
+    return np.asarray(np.where(is_own, np.inf, by_side).min(axis=1) - np.where(is_own, by_side, 0).sum(axis=1))
+
+
+def static_leads(network: Struct, rules: Rules, positions: list[Position]) -> Array:
+    """The lead of the mover's side in each position, by the evaluation."""
+    states, side_of_seat = to_states(positions), [rules.sides.index(rules.side_of(seat)) for seat in range(rules.seats)]
+    return leads(finishes(rules, states, moves_needed(network, states)), np.take(side_of_seat, states["seat"]))
 
 
 class Race:
@@ -24,19 +50,39 @@ class Race:
     `ours` are the seats of the mover's side, and `rivals` the others that are still in the game.
     """
 
-    def __init__(self, position: Position, network: Struct, accumulator: Struct) -> None:
-        self.position, self.network, self.state = position, network, to_state(position)
-        rules = position.rules
-        self.needed = np.zeros(MAX_SEATS)
-        evaluate_seats(network, accumulator, self.state, self.needed)
+    def __init__(self, position: Position, network: Struct) -> None:
+        rules, self._states = position.rules, to_states([position])
+        self.position, self.network, self.state = position, network, self._states[0]
+        self.needed = moves_needed(network, self._states)[0]
         self.ours = rules.side_of(position.seat)
         self.rivals = [seat for seat in range(rules.seats) if seat not in self.ours and position.armies[seat]]
-        seats = np.arange(MAX_SEATS)
         # The turn in which each seat should arrive, as `halma.kernel.evaluation.scoring` counts it.
-        self._arrival = self.needed + position.turn + (seats < position.seat)
-        finish = self._arrival + seats / rules.seats
-        self._leader = min(map(rules.side_of, self.rivals), key=lambda side: finish[list(side)].max())
-        self.lead = float(finish[list(self._leader)].max() - finish[list(self.ours)].max())
+        self._arrival = self.needed + position.turn + (np.arange(MAX_SEATS) < position.seat)
+        by_side = finishes(rules, self._states, self.needed[None])[0]
+        self._leader = min(map(rules.side_of, self.rivals), key=lambda side: by_side[rules.sides.index(side)])
+        self.lead = self.lead_if({})
+
+    def lead_if(self, needed: Mapping[int, float]) -> float:
+        """Our lead, if some seats need other numbers of moves than the evaluation says."""
+        corrected = np.array([[needed.get(seat, moves) for seat, moves in enumerate(self.needed)]])
+        return float(self._leads(self._states, corrected)[0])
+
+    def lead_in(self, later: list[Position]) -> float:
+        """Our mean lead in some positions that may follow. It is 0 in a drawn game."""
+        states = to_states(later)
+        is_drawn = later[-1].outcome is not None and not later[-1].outcome.winners
+        return (
+            0.0 if is_drawn else float(self._leads(states, moves_needed(self.network, states)).clip(-1e3, 1e3).mean())
+        )
+
+    def shares_of(self, plies: int) -> dict[int, float]:
+        """The moves of each of our seats, if our side plays so many more plies."""
+        order = [seat for seat in self.position.rules.seats_from(self.position.seat) if seat in self.ours]
+        return {seat: len(range(index, plies, len(order))) for index, seat in enumerate(order)}
+
+    def _leads(self, states: Array, needed: Array) -> Array:
+        rules = self.position.rules
+        return leads(finishes(rules, states, needed), rules.sides.index(self.ours))
 
     @cached_property
     def _outside(self) -> int:
@@ -54,22 +100,20 @@ class Race:
         """Whether two thirds of our counters are in, or all but one."""
         return 3 * self._outside <= sum(len(self.position.armies[seat]) for seat in self.ours) or self._outside == 1
 
-    def objective(self, *, ignore_rivals: bool, leave_early: bool = False) -> Struct:
-        """The mover's `OBJECTIVE`: to arrive soon and, unless it ignores them, to delay the leading rivals.
+    def objective(self, rivalry: float, penalties: Mapping[tuple[int, Cell], float] | None = None) -> Struct:
+        """The mover's `OBJECTIVE`: to arrive soon, and to delay the leading rivals.
 
-        With `leave_early`, the penalty for counters in foreign yards starts long before the deadline.
+        `rivalry` is what a move that they lose is worth beside one gained. `penalties` are in moves, by seat and cell.
         """
         rules, objective = self.position.rules, new_struct(OBJECTIVE)
-        objective["seat"], objective["seat_weight"] = self.position.seat, -self._seat_weights(self.ours)
-        is_last_few = ignore_rivals and self._outside <= _FEW_OUTSIDE * len(self.ours)
-        objective["most_retreat"] = _ANY_RETREAT if is_last_few else _USUAL_RETREAT
-        if not ignore_rivals:
-            rivalry = _RIVALRY / (len(rules.sides) - 1)
-            objective["seat_weight"] += np.rint(rivalry * self._seat_weights(self._leader)).astype(int)
+        rivals_weights = np.rint(rivalry / (len(rules.sides) - 1) * self._seat_weights(self._leader)).astype(int)
+        objective["seat"], objective["seat_weight"] = self.position.seat, rivals_weights - self._seat_weights(self.ours)
+        is_last_few = not rivalry and self._outside <= _FEW_OUTSIDE * len(self.ours)
+        # Among rivals, and with moves to the side to spare, even a step back is not worth searching.
+        objective["most_retreat"] = _ANY_RETREAT if is_last_few else int(not rivalry or rules.dirs < 8)
         objective["offset"] = MOVE * (self.lead - objective["seat_weight"] @ self._arrival / FULL_WEIGHT)
-        for seat in self.ours:
-            for cell, moves in self._deadline_penalties(seat, leave_early).items():
-                objective["deadline_penalty"][seat, slots_for(rules.board).of[cell]] = ONE_MOVE * moves
+        for (seat, cell), moves in (penalties or {}).items():
+            objective["cell_penalty"][seat, slots_for(rules.board).of[cell]] = ONE_MOVE * moves
         return objective
 
     def drops_out(self, state: Struct) -> bool:
@@ -89,24 +133,6 @@ class Race:
         weights[side[0]] = np.clip(round(FULL_WEIGHT / 2 + lag), 3, FULL_WEIGHT - 3)
         weights[side[-1]] += FULL_WEIGHT - weights[side[0]]
         return weights
-
-    def _deadline_penalties(self, seat: int, leave_early: bool) -> dict[Cell, int]:
-        """Once the deadline is near, the moves that a counter costs on each cell of a foreign yard, by its depth."""
-        rules = self.position.rules
-        if rules.deadline is None:
-            return {}
-        inside = rules.yards - rules.targets[seat]
-        steps_out: dict[Cell, int] = {}
-        while inside:
-            rim = {cell for cell in inside if not inside.issuperset(neighbours(cell, rules.board, rules.dirs))}
-            steps_out |= dict.fromkeys(rim or inside, max(steps_out.values(), default=0) + 1)
-            inside -= rim or inside
-        to_go = sum(steps_out.get(cell, 0) for cell in self.position.armies[seat])
-        # With fewer directions a counter is more easily shut in, so it must leave sooner.
-        turns_needed = max((to_go + 6) * 8 // rules.dirs, leave_early * rules.deadline * 3 // 5)
-        if rules.deadline - self.position.turn > turns_needed:
-            return {}
-        return {cell: 2 * (steps + 1) for cell, steps in steps_out.items()}
 
     def _are_behind(self, seat: int, cells: list[Cell]) -> bool:
         """Whether each cell is more than a step behind all of a seat's counters, by file, by rank or by diagonal."""

@@ -6,17 +6,23 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from halma.engine.analysis import DECIDED_SCORE, Candidate
 from halma.engine.facade import Engine
 from halma.rules.game import Game
 from halma.rules.move import Move
+from halma.rules.position import Position
 
 DEFAULT_SECONDS = 0.2
 MISTAKE, BLUNDER = 0.75, 1.5
+RESULT_CHANGED, _MOST_LOSS = 100.0, 50.0
 
 
 @dataclass(frozen=True)
 class PlyReview:
-    """`score` is the mover's lead with the best move, and `loss` how many moves of it the one played gave away."""
+    """`score` and `chance` are the mover's with the best move, and `loss` the moves that the one played gave away.
+
+    The loss is `RESULT_CHANGED` only where it is proved that the best move wins, and that the one played does not.
+    """
 
     ply: int
     seat: str
@@ -24,6 +30,7 @@ class PlyReview:
     best: Move
     loss: float
     score: float
+    chance: float = 0.5
 
     @property
     def mark(self) -> str:
@@ -48,4 +55,16 @@ def review(
         if stop and stop.is_set():
             return
         played = next(candidate for candidate in found.candidates if candidate.move == move)
-        yield PlyReview(ply, position.mover, move, found.move, round(found.score - played.score, 2), found.score)
+        yield PlyReview(
+            ply, position.mover, move, found.move, _loss(position, found, played), found.score, found.chance
+        )
+
+
+def _loss(position: Position, best: Candidate, played: Candidate) -> float:
+    if best.score == -DECIDED_SCORE or played.score == DECIDED_SCORE:
+        return 0.0
+    is_lost = played.score == -DECIDED_SCORE
+    if best.score == DECIDED_SCORE and (is_lost or position.play(played.move).outcome):
+        return RESULT_CHANGED
+    # To allow a forced loss is a blunder for a side that was ahead, however few moves it costs.
+    return round(min(max(best.lead - played.lead, BLUNDER * (is_lost and best.score > 0)), _MOST_LOSS), 2)

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RootMove:
-    """A move in the kernel's code, and its score in units of `MOVE`. `plan` has our side's moves from it on."""
+    """A move in the kernel's code, and its score in units of `MOVE`. `plan` has our side's moves from it on.
+
+    It `arrives` if those moves win while the rivals stand still.
+    """
 
     move: int
     score: int
     plan: tuple[int, ...] = ()
+    arrives: bool = False
 
 
 def ranked(root_moves: Iterable[RootMove]) -> list[RootMove]:

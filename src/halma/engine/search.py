@@ -1,40 +1,45 @@
 """One search, from the root moves to the principal variations. `Search.run` has the steps in order."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from halma.engine.analysis import DECIDED_SCORE, Analysis, Candidate
+from halma.engine.chances import winning_chance
+from halma.engine.deepening import Deepening
 from halma.engine.evaluation import network_for
 from halma.engine.levels import Level
-from halma.engine.limits import SearchLimits, SearchThreads, was_stopped
+from halma.engine.limits import SearchLimits, SearchThreads
+from halma.engine.penalties import cell_penalties
 from halma.engine.planning import Planner, longest_move, trust_in_plans
 from halma.engine.race import Race
 from halma.engine.root_moves import MultiPV, RootMove, ranked
 from halma.errors import IllegalMoveError
 from halma.kernel.board import new_struct
 from halma.kernel.evaluation.scoring import DECIDED, MOVE, static_scores
-from halma.kernel.game import OPEN, STATE, decode_move, encode_move, play_move, to_state
-from halma.kernel.jit import Struct
-from halma.kernel.search.alphabeta import INFINITY, NO_MOVE, search, table_move
+from halma.kernel.game import decode_move, encode_move
+from halma.kernel.search.ordering import NO_MOVE
 from halma.kernel.search.worker import MAX_DEPTH, WORKER
 from halma.kernel.threads import interruptibly
 from halma.rules.game import Game
 from halma.rules.move import Move
+from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
-_TABLE_ROWS = 1 << 18
-_ROOT_MOVES_SEARCHED = 20  # beyond depth 2, unless the best move loses
 _ROOT_MOVES_PLANNED = 4  # each with a beam of its own
 _PLANNING_SHARE = 0.85  # of the limits, at full trust in plans
 _LONGEST_LINE = 16
+_SEARCHING_PER_REPORT = 20  # times as long as the last report took
 
 
 class Search:
-    """A search of a game's present position. It wants `lines` candidates, with the move `also` among them."""
+    """A search of a game's present position. It wants `lines` candidates, with the move `also` among them.
+
+    `chance` decides a weak level's errors; and, if it is to `vary`, the opening.
+    """
 
     def __init__(
         self,
@@ -43,169 +48,162 @@ class Search:
         weights: Path | None,
         threads: int,
         limits: SearchLimits,
+        chance: random.Random,
+        *,
         lines: int = 1,
         also: Move | None = None,
+        vary: bool = False,
     ) -> None:
         self._game, self._level, self._weights = game, level, weights
-        self._network = network_for(game.rules, weights)
         self._multi_pv = MultiPV(lines, encode_move(game.rules, also) if also else None)
         workers = [new_struct(WORKER) for _ in range(threads)]
         self._threads = SearchThreads(workers, limits.for_search(game.position, level, lines))
         self._max_depth = min(limits.depth or MAX_DEPTH, MAX_DEPTH)
-        self._race = Race(game.position, self._network, workers[0]["accumulator"])
-        self._table = np.zeros((_TABLE_ROWS, 2), np.int64)  # the transposition table
-        # The best that is known so far.
-        self._root_moves: list[RootMove] = []
-        self._depth = 1
+        self._race = Race(game.position, network_for(game.rules, weights))
+        # Distance alone does not foresee that the rival's arrivals will shut a straggler in.
+        self._penalties = cell_penalties(game.position, leave_early=not weights, variety=chance if vary else None)
+        self._next_report = 0.0
 
-    def run(self, chance: random.Random, report: Callable[[Analysis], None] | None = None) -> Analysis:
-        """Search until a limit is met or no work is left. `report` is given each better result."""
         # 1. Rank the root moves by their static scores. For the lowest levels, that is all.
-        self._root_moves = self._score_root_moves(chance)
+        self._root_moves, self._overlooked = self._score_root_moves(chance)
+        self._deepening, self._depth = Deepening(self._race, self._threads, self._root_moves), 1
+        self._lead: float | None = None  # with the best move, where a plan tells it better than that move's line
+
+    def run(self, report: Callable[[Analysis], None] | None = None) -> Analysis:
+        """Search until a limit is met or no work is left. `report` is given better results as they come."""
         if len(self._root_moves) == 1 or self._threads.spent >= 1:
             return self._analysis()
 
         # 2. Share the limits between alpha-beta and planning, by how far plans can be trusted.
-        race = self._race
+        race, threads, deepening = self._race, self._threads, self._deepening
         is_finishing = race.is_parted or race.is_nearly_in
         trust = 1.0 if is_finishing else trust_in_plans(self._game, race.lead)
         multi_pv = self._multi_pv if is_finishing or not trust else self._multi_pv.at_least(_ROOT_MOVES_PLANNED)
 
         # 3. Deepen alpha-beta iteratively, unless the armies have parted and there is nothing to defend against.
         if not race.is_parted or self._root_moves[0].score > DECIDED:
-            for _ in self._deepen(multi_pv, until=1 - _PLANNING_SHARE * trust):
-                if report:
-                    report(self._analysis())
+            threads.set_objective(race.objective(self._level.rivalry, self._penalties))
+            for _ in deepening.run(multi_pv, self._max_depth, 1 - _PLANNING_SHARE * trust, self._overlooked):
+                self._root_moves, self._depth = deepening.root_moves, deepening.depth
+                self._report(report)
 
         # 4. Plan our own moves further ahead, by ever wider beams.
-        searched_depth = self._depth
-        for ranking in self._plan(multi_pv, trust, is_finishing):
-            planned_depth = (len(ranking[0].plan) - 1) * len(self._game.rules.sides) + 1
-            self._root_moves, self._depth = ranking, max(searched_depth, planned_depth)
-            if report:
-                report(self._analysis())
+        score = self._root_moves[0].score
+        if trust and score < DECIDED and (is_finishing or score > -DECIDED):
+            self._plan(multi_pv, trust, is_finishing, report)
         return self._analysis()
 
-    def _score_root_moves(self, chance: random.Random) -> list[RootMove]:
-        """The legal moves, ranked by static score, less repetitions and the chains that a weak level overlooks."""
-        game, level, worker = self._game, self._level, self._threads.workers[0]
+    def _score_root_moves(self, chance: random.Random) -> tuple[list[RootMove], list[RootMove]]:
+        """The legal moves, ranked by static score; and apart from them, repetitions and chains that a level misses."""
+        game, level, race, worker = self._game, self._level, self._race, self._threads.workers[0]
         moves, seat = game.legal_moves, game.position.seat
         codes, scores = (
             np.array([encode_move(game.rules, move) for move in moves], np.int32),
             np.zeros(len(moves), np.int32),
         )
-        # Distance alone does not foresee that the rival's arrivals will shut a straggler in.
-        objective = self._race.objective(ignore_rivals=self._race.is_parted, leave_early=not self._weights)
-        static_scores(self._network, worker["accumulator"], objective, self._race.state, codes, scores)
+        objective = race.objective(0 if race.is_parted else level.rivalry, self._penalties)
+        static_scores(race.network, worker["accumulator"], objective, race.state, codes, scores)
         worker["nodes"] += len(moves)
         repetitions = {earlier.armies[seat] ^ game.position.armies[seat] for earlier in game.positions}
-        everything, noticed = [], []
+        noticed, overlooked = list[RootMove](), list[RootMove]()
         for move, code, score in zip(moves, codes.tolist(), scores.tolist(), strict=True):
             noise = 0 if level.most_nodes is None or abs(score) > DECIDED else chance.randrange(MOVE // 32)
-            everything.append(root_move := RootMove(code, score + noise))
             repeats = not move.is_pass and frozenset((move.start, move.end)) in repetitions
             is_seen = not repeats and chance.random() < level.sight ** (len(move.route) - 2)
-            if is_seen or score > DECIDED or code == self._multi_pv.also:
-                noticed.append(root_move)
-        noticed, everything = ranked(noticed), ranked(everything)
-        return noticed if noticed and noticed[0].score > -DECIDED else everything
+            is_noticed = is_seen or score > DECIDED or code == self._multi_pv.also
+            (noticed if is_noticed else overlooked).append(RootMove(code, score + noise))
+        if all(each.score < -DECIDED for each in noticed):
+            return ranked(noticed + overlooked), []
+        return ranked(noticed), overlooked
 
-    def _deepen(self, multi_pv: MultiPV, until: float) -> Iterator[None]:
-        """Iterative deepening, until that share of the limits is spent. It yields after each new ranking."""
-        self._threads.set_objective(self._race.objective(ignore_rivals=False))
-        for depth in range(2, self._max_depth + 1):
-            before, best = self._root_moves, self._root_moves[0]
-            if best.score > DECIDED and (depth > 2 or multi_pv == MultiPV()):
-                return
-            is_losing = best.score < -DECIDED
-            searched = before if depth <= 2 or is_losing else multi_pv.at_least(_ROOT_MOVES_SEARCHED).pick(before)
-            scores, is_complete = self._search_root(searched, multi_pv, depth, until)
-            if best.move not in scores:
-                return
-            # Scores swing from one depth to the next, so a move that was not searched keeps its place behind.
-            ceiling = scores[best.move] if len(scores) < len(searched) else min(scores.values())
-            swing = 0 if abs(ceiling) > DECIDED else scores[best.move] - best.score
-            self._root_moves = ranked(
-                RootMove(old.move, scores.get(old.move, min(old.score + swing, ceiling - 1))) for old in before
-            )
-            self._depth = depth - (not is_complete)
-            yield
-            if not is_complete or (is_losing and self._root_moves[0].score < -DECIDED):
-                return
+    def _plan(
+        self, multi_pv: MultiPV, trust: float, is_finishing: bool, report: Callable[[Analysis], None] | None
+    ) -> None:
+        race, searched_depth = self._race, self._depth
+        planner = Planner(race, self._threads, self._max_depth, race.objective(0, self._penalties))
+        # Plans that have the rivals reply are too hopeful to say who leads.
+        self._lead = self._lead_along(self._principal_variation(self._root_moves[0])[1])
+        rivals_need = planner.rivals_finish() if is_finishing else {}
+        rankings = (
+            planner.finish(self._root_moves, multi_pv)
+            if is_finishing
+            else planner.ahead(self._root_moves, multi_pv, trust)
+        )
+        for ranking in rankings:
+            planned_depth = (len(ranking[0].plan) - 1) * len(self._game.rules.sides) + 1
+            self._root_moves, self._depth = ranking, max(searched_depth, planned_depth)
+            if ranking[0].arrives:
+                self._lead = race.lead_if(rivals_need | race.shares_of(len(ranking[0].plan)))
+            self._report(report)
 
-    def _search_root(
-        self, root_moves: list[RootMove], multi_pv: MultiPV, depth: int, until: float
-    ) -> tuple[dict[int, int], bool]:
-        """One iteration, with the root moves shared among the threads (root splitting).
+    # The result
 
-        Gives the score of each move that was finished, and whether all were. Outside `multi_pv` a score is an upper
-        bound.
-        """
-        race, scores = self._race, dict[int, int]()
-
-        def search_one(worker: Struct, root_move: RootMove) -> None:
-            move, stack = root_move.move, np.zeros(depth + 1, STATE)
-            stack[0] = race.state
-            if play_move(self._network["game"], stack[0], move) != OPEN or race.drops_out(stack[0]):
-                scores[move] = root_move.score
-                return
-            known = sorted(scores.values(), reverse=True)
-            alpha = known[multi_pv.lines - 1] if len(known) >= multi_pv.lines and move != multi_pv.also else -INFINITY
-            score = INFINITY
-            if alpha > -INFINITY:
-                score = search(self._network, worker, self._table, stack, 0, depth - 1, alpha, alpha + 1)
-            if score > alpha:
-                score = search(self._network, worker, self._table, stack, 0, depth - 1, alpha, INFINITY)
-            if not was_stopped(worker):
-                scores[move] = score if score > alpha else min(score, alpha - 1)
-
-        return scores, self._threads.run(search_one, root_moves, until)
-
-    def _plan(self, multi_pv: MultiPV, trust: float, is_finishing: bool) -> Iterator[list[RootMove]]:
-        """The rankings of whichever kind of planning can still improve on alpha-beta's."""
-        planner, score = Planner(self._race, self._threads, self._max_depth), self._root_moves[0].score
-        # Alpha-beta prunes, so a long win of its finding may not be the shortest.
-        if is_finishing and (score < DECIDED or self._depth > 3):
-            yield from planner.finish(self._root_moves, multi_pv)
-        elif trust and abs(score) < DECIDED:
-            yield from planner.ahead(self._root_moves, multi_pv, trust)
+    def _report(self, report: Callable[[Analysis], None] | None) -> None:
+        """Building a line takes as long as a shallow search, so results that come fast are not all reported."""
+        if report and (began := self._threads.seconds) >= self._next_report:
+            analysis = self._analysis()
+            self._next_report = began + _SEARCHING_PER_REPORT * (self._threads.seconds - began)
+            report(analysis)
 
     def _analysis(self) -> Analysis:
-        found = []
+        """The search's scores have penalties and a rivalry in them, so they give only the gaps behind the best move."""
+        found, first_open = list[Candidate](), None
         for root_move in self._multi_pv.pick(self._root_moves):
-            line = self._principal_variation(root_move)
-            found.append(Candidate(line[0], _in_moves(root_move.score), line))
+            line, positions = self._principal_variation(root_move)
+            if first_open and abs(root_move.score) < DECIDED:
+                lead = first_open[1] + (root_move.score - first_open[0]) / MOVE
+            else:
+                lead = self._lead if self._lead is not None and not found else self._lead_along(positions)
+                first_open = first_open or ((root_move.score, lead) if abs(root_move.score) < DECIDED else None)
+            lead = round(float(np.clip(lead, 1 - DECIDED_SCORE, found[-1].lead if found else DECIDED_SCORE - 1)), 2) + 0
+            score = DECIDED_SCORE * self._proved_result(root_move.move, positions[0]) or lead
+            chance = winning_chance(
+                self._game.rules, score, min(self._race.needed[[*self._race.ours, *self._race.rivals]])
+            )
+            found.append(Candidate(line[0], score, line, lead=lead, chance=chance))
         best, threads = found[0], self._threads
+        effort = self._depth, threads.nodes, threads.seconds
         return Analysis(
-            best.move, best.score, best.line, self._depth, threads.nodes, threads.seconds, tuple(found), self._weights
+            best.move, best.score, best.line, *effort, tuple(found), self._weights, lead=best.lead, chance=best.chance
         )
 
-    def _principal_variation(self, root_move: RootMove) -> tuple[Move, ...]:
-        """The plies that the search expects, from the plan and the transposition table, each checked by the rules."""
-        position, planned = self._game.position, list(root_move.plan or (root_move.move,))
+    def _proved_result(self, move: int, after: Position) -> int:
+        """1 for a win and -1 for a loss that alpha-beta has proved, or else 0.
+
+        Among more than two sides, a loss that needs all the others to conspire is not forced.
+        """
+        score = next(each.score for each in self._deepening.root_moves if each.move == move)
+        is_certain = len(after.rules.sides) == 2 or after.outcome or not after.armies[self._game.position.seat]
+        return 1 if score > DECIDED else -1 if score < -DECIDED and is_certain else 0
+
+    def _lead_along(self, positions: list[Position]) -> float:
+        """Our lead at the end of a line: the mean before and after its last ply, which flatters the side that made it.
+
+        With more than two seats the others' part in a line is a poor guess, and only its first ply counts.
+        """
+        if self._game.rules.seats > 2 and not positions[-1].outcome:
+            positions = positions[:1]
+        return self._race.lead_in([self._game.position, *positions][-2:])
+
+    def _principal_variation(self, root_move: RootMove) -> tuple[tuple[Move, ...], list[Position]]:
+        """The plies that the search expects, each checked by the rules, and the position after each."""
+        positions, planned = [self._game.position], list(root_move.plan or (root_move.move,))
         moves: list[Move] = []
-        while len(moves) < _LONGEST_LINE and not position.outcome:
-            if position.seat in self._race.ours and planned:
-                code = planned.pop(0)
-            else:
-                code = table_move(self._network, self._threads.workers[0], self._table, to_state(position))
+        while len(moves) < _LONGEST_LINE and not (position := positions[-1]).outcome:
+            is_planned = position.seat in self._race.ours and planned
+            code = planned.pop(0) if is_planned else self._deepening.expected_move(position)
             if code == NO_MOVE and not planned:
                 break
-            if code == NO_MOVE:
-                code = encode_move(position.rules, longest_move(position))
             try:
-                moves.append(position.check(decode_move(position.rules, code)))
+                moves.append(
+                    position.check(longest_move(position) if code == NO_MOVE else decode_move(position.rules, code))
+                )
             except IllegalMoveError:
                 if not moves:
                     raise
                 break  # a rival's reply has crossed the plan
-            position = position.play_unchecked(moves[-1])
-        return tuple(moves)
-
-
-def _in_moves(score: int) -> float:
-    most = DECIDED_SCORE if abs(score) > DECIDED else DECIDED_SCORE - 1
-    return round(float(np.clip(score / MOVE, -most, most)), 2)
+            positions.append(position.play_unchecked(moves[-1]))
+        return tuple(moves), positions[1:]
 
 
 def warm_up(rules: Rules, weights: Path | None) -> None:
@@ -220,6 +218,6 @@ def load_kernels() -> None:
     """Call every kernel once, by a search of a tiny game. It runs in a thread, so that Ctrl-C ends a compilation."""
 
     def tiny_search() -> None:
-        Search(Game("halma,size=5,yard=1"), Level(False, None), None, 1, SearchLimits(depth=2)).run(random.Random(0))
+        Search(Game("halma,size=5,yard=1"), Level(False, None), None, 1, SearchLimits(depth=2), random.Random(0)).run()
 
     interruptibly(tiny_search, lambda: None)

@@ -6,7 +6,7 @@ then averaged. So the result depends on the seed and the number of shards, and n
 
 import base64
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +14,34 @@ import numpy as np
 
 from halma.cluster.tasks import TaskRunner
 from halma.engine.evaluation import mirrored_rows, new_network
-from halma.engine.weights import rows_in_use, to_stored
+from halma.engine.weights import load_weights, rows_in_use, to_stored
 from halma.kernel.board import new_struct
-from halma.kernel.evaluation.nnue import BIASES, FIRST_INPUT, WEIGHT_ONE
+from halma.kernel.evaluation.nnue import BIASES, FIRST_INPUT, MAX_ROWS, WEIGHT_ONE
 from halma.kernel.evaluation.vectors import UNITS
 from halma.kernel.game import STATE, to_state
 from halma.kernel.jit import Array, Struct
-from halma.kernel.training.adam import LEARNER
-from halma.kernel.training.selfplay import SELFPLAY, learn
+from halma.kernel.search.worker import MAX_DEPTH
+from halma.kernel.training.adam import BATCH, LEARNER, adam_step
+from halma.kernel.training.selfplay import SELFPLAY, play_game, write_targets
 from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
+DEFAULT_DEPTH = 4
+
 _ROUNDS = 20
-_FIRST_RATE = 0.002  # it falls in even steps, round by round
+_FIRST_RATE, _FIRST_RATE_GOING_ON = 0.002, 0.0006  # either falls in even steps, round by round
+# From nothing, the first rounds search less deeply, which is quicker; and they learn to cross before they hinder.
+_SHALLOW_DEPTHS = (1,) * 6 + (2,) * 6
+_PEACEFUL_ROUNDS = 2
 _RIVALRY = 12  # the weight of delaying the other seat, in sixteenths of that of arriving
-_PEACEFUL_ROUNDS = 2  # they learn to cross first, and to hinder later
+_REPLAYS = 8  # how often a seat's view of a game is learned from, on average
+_BUFFER_TARGETS = 1 << 23
+_TABLE_ROWS = 1 << 12
 
 
 @dataclass(frozen=True)
 class TrainingRound:
-    """The games so far, the mean moves of the seats that followed the network, and the weights' file."""
+    """The games so far, the mean moves of the seats that searched throughout, and the weights' file."""
 
     games: int
     moves: float
@@ -41,14 +49,23 @@ class TrainingRound:
 
 
 def train(
-    rules: Rules, games: int, seed: int, shards: int, scheduler: str | None = None, journal: Path | None = None
+    rules: Rules,
+    games: int,
+    seed: int,
+    shards: int,
+    scheduler: str | None = None,
+    journal: Path | None = None,
+    *,
+    depth: int = DEFAULT_DEPTH,
+    start: Path | None = None,
 ) -> Iterator[TrainingRound]:
-    """Play exactly `games` games, and yield after each round that has any."""
-    weights, played = _first_weights(rules, seed), 0
+    """Play exactly `games` games, and yield after each round that has any. `start` has weights to go on from."""
+    weights, played = _first_weights(rules, seed, start), 0
+    about = {"seed": seed, "shards": shards, "depth": depth, "start": start and start.name}
     shares = np.diff([games * share // (_ROUNDS * shards) for share in range(_ROUNDS * shards + 1)])
     with TaskRunner(scheduler=scheduler, journal=journal) as runner:
         for number, counts in enumerate(shares.reshape(_ROUNDS, shards).tolist()):
-            task = {"rules": str(rules), "round": number, "weights": _pack(weights)}
+            task = {"rules": str(rules), "weights": _pack(weights)} | _schedule(rules, number, depth, start is None)
             tasks = [task | {"games": n, "seed": [seed, number, shard]} for shard, n in enumerate(counts) if n]
             if not tasks:
                 continue
@@ -56,41 +73,65 @@ def train(
             weights = np.mean([_unpack(result["weights"]) for result in results], axis=0)
             moves = sum(result["turns"] for result in results) / max(sum(result["arrivals"] for result in results), 1)
             played += sum(counts)
-            yield TrainingRound(
-                played, moves, to_stored(np.rint(weights * WEIGHT_ONE), rules, games=played, seed=seed, shards=shards)
-            )
+            yield TrainingRound(played, moves, to_stored(np.rint(weights * WEIGHT_ONE), rules, games=played, **about))
 
 
-def _first_weights(rules: Rules, seed: int) -> Array:
+def _first_weights(rules: Rules, seed: int, start: Path | None) -> Array:
+    """Small random weights, for each hidden unit that `start` does not have."""
     random, weights = np.random.default_rng(seed), np.zeros((rows_in_use(rules), UNITS))
-    weights[:BIASES] = random.normal(0, 0.02, UNITS)
+    weights[:BIASES] = random.normal(0, 0.002 if start else 0.02, UNITS)
     weights[FIRST_INPUT:] = random.normal(0, 0.02, weights[FIRST_INPUT:].shape)
-    return weights
+    known = load_weights(start, rules) / WEIGHT_ONE if start else np.zeros_like(weights)
+    return np.where(known.any(axis=0), known, weights)
+
+
+def _schedule(rules: Rules, number: int, depth: int, is_new: bool) -> dict[str, float]:
+    """The learning rate, the depth and the rivalry of a round."""
+    # With more seats, what one spends on hindering a rival it loses to the others.
+    # With fewer directions, keen rivals jam the board.
+    has_rivalry = rules.seats == 2 and not (is_new and number < _PEACEFUL_ROUNDS)
+    return {
+        "rate": (_FIRST_RATE if is_new else _FIRST_RATE_GOING_ON) * (1 - (number + 0.5) / _ROUNDS),
+        "depth": min(depth, *_SHALLOW_DEPTHS[number:], depth) if is_new else depth,
+        "rivalry": has_rivalry * _RIVALRY * rules.dirs // 8,
+    }
 
 
 def _learn_shard(task: dict[str, Any]) -> dict[str, Any]:
     """Play one shard's games of a round, from the weights in the task, and give the new ones."""
-    rules, weights = Rules.parse(task["rules"]), _unpack(task["weights"])
-    network, learner, selfplay = new_network(rules), new_struct(LEARNER), _new_selfplay(rules, task["round"])
-    selfplay["random"], learner["random"] = np.random.SeedSequence(task["seed"]).generate_state(2)
+    # Each seat learns its own number of moves, so no ending but its own arrival stops it.
+    rules = replace(Rules.parse(task["rules"]), deadline=None, limit=None, equalise=False)
+    weights, network, selfplay = _unpack(task["weights"]), new_network(rules), new_struct(SELFPLAY)
     network["weights"][: len(weights)] = np.rint(weights * WEIGHT_ONE)
-    learner["weights"][: len(weights)], learner["mirrored"] = weights, mirrored_rows(rules)
-    learner["rows"] = len(weights)
-    learner["rate"] = _FIRST_RATE * (1 - (task["round"] + 0.5) / _ROUNDS)
-    states = np.zeros(3 * selfplay["typical_turns"] * rules.seats, STATE)
-    states[0] = to_state(Position.start(rules))
-    learn(network, selfplay, learner, states, task["games"])
+    learner = _new_learner(rules, weights, task["rate"])
+    selfplay["random"], learner["random"] = np.random.SeedSequence(task["seed"]).generate_state(2)
+    selfplay["depth"], selfplay["rivalry"] = task["depth"], task["rivalry"]
+    selfplay["typical_turns"] = (rules.geometry.length + 2 + sum(rules.yard)) * 8 // rules.dirs
+    _play_and_learn(network, selfplay, learner, task["games"])
     learned = _pack(learner["weights"][: len(weights)])
     return {"weights": learned, "turns": int(selfplay["turns"]), "arrivals": int(selfplay["arrivals"])}
 
 
-def _new_selfplay(rules: Rules, round_number: int) -> Struct:
-    selfplay = new_struct(SELFPLAY)
-    selfplay["typical_turns"] = (rules.geometry.length + 2 + sum(rules.yard)) * 8 // rules.dirs
-    # With four seats, what a seat spends on hindering one rival it loses to the other two.
-    # With fewer directions, keen rivals jam the board.
-    selfplay["rivalry"] = _RIVALRY * rules.dirs // 8 if rules.seats == 2 and round_number >= _PEACEFUL_ROUNDS else 0
-    return selfplay
+def _new_learner(rules: Rules, weights: Array, rate: float) -> Struct:
+    learner = new_struct(LEARNER)
+    learner["weights"][: len(weights)], learner["rows"], learner["rate"] = weights, len(weights), rate
+    learner["images"], learner["start"] = (np.arange(MAX_ROWS), mirrored_rows(rules)), to_state(Position.start(rules))
+    return learner
+
+
+def _play_and_learn(network: Struct, selfplay: Struct, learner: Struct, games: int) -> None:
+    """Each game replaces the oldest in a replay buffer, since the positions of a few games are too much alike."""
+    seats = int(network["game"]["seats"])
+    states = np.full(2 * int(selfplay["typical_turns"]) * seats, learner["start"], STATE)
+    room = min(games, _BUFFER_TARGETS // (seats * len(states)))
+    moves, targets = np.zeros((room, len(states)), np.int32), np.zeros((room, seats, len(states)), np.float32)
+    table, stack = np.zeros((_TABLE_ROWS, 2), np.int64), np.zeros(MAX_DEPTH + 1, STATE)
+    for number in range(games):
+        plies = play_game(network, selfplay, states, moves[number % room], table, stack)
+        write_targets(network, selfplay, states[: plies + 1], targets[number % room])
+        # Learning waits for an eighth of the buffer, or it would see the first games too often.
+        while 8 * (number + 1) >= room and learner["steps"] * BATCH < _REPLAYS * seats * (number + 1):
+            adam_step(network, learner, moves[: number + 1], targets[: number + 1])
 
 
 def _pack(weights: Array) -> str:

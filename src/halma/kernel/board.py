@@ -34,7 +34,7 @@ AXES, STRIDES = ((1, 0), (0, 1), (-1, 1), (1, 1)), (1, 8, 7, 9)
 _CACHE_LINE = 64
 
 
-class Slots:
+class SlotMap:
     """The slots of a board's cells. `of` has the slot of each cell, and `cell` the cell of each slot."""
 
     def __init__(self, board: Cells) -> None:
@@ -54,10 +54,10 @@ class Slots:
         return frozenset(self.cell[slot] for slot in slots.tolist())
 
 
-slots_for = lru_cache(maxsize=32)(Slots)
+slots_for = lru_cache(maxsize=32)(SlotMap)
 
 # Every board within the largest square, and so every puzzle, has that square's slots.
-_SQUARE = Slots(square(MAX_SIZE))
+_SQUARE = SlotMap(square(MAX_SIZE))
 slot_of, to_words, to_cells, CELL_OF_SLOT = _SQUARE.of.__getitem__, _SQUARE.to_words, _SQUARE.to_cells, _SQUARE.cell
 
 

@@ -33,6 +33,7 @@ GAME = np.dtype(
         ("seats", "i8"),
         ("hops", "i8", (4, 4)),
         ("steps", "i8", (256, 4)),
+        ("nowhere", "i8", (256, 4)),  # no cell for each slot, for `list_moves_except`
         ("long_hops", "i8"),
         ("lines", LINES),  # for long hops
         ("order", "i8", (MAX_SEATS, MAX_SEATS)),  # the seat that moves so many plies after each
@@ -142,10 +143,10 @@ def waits_for_partner(game: Struct, state: Struct, seat: int) -> bool:
 
 
 @inlined
-def _write_moves(game: Struct, state: Struct, start: int, chained: int, moves: Array, count: int) -> int:
+def _write_moves(game: Struct, state: Struct, start: int, chained: int, barred: Array, moves: Array, count: int) -> int:
     """Add the moves of the counter on `start`, given the ends of its chains, to the `count` that are there."""
     for word in range(4):
-        ends = move_ends(game, state.taken, start, chained, word)
+        ends = move_ends(game, state.taken, start, chained, word) & ~barred[start & 255, word]
         while ends:
             moves[count] = 256 * start + 64 * word + lowest(ends)
             count += 1
@@ -154,7 +155,7 @@ def _write_moves(game: Struct, state: Struct, start: int, chained: int, moves: A
 
 
 @inlined
-def _list_with_short_hops(game: Struct, state: Struct, seat: int, moves: Array) -> int:
+def _list_with_short_hops(game: Struct, state: Struct, seat: int, barred: Array, moves: Array) -> int:
     count = 0
     for parity in range(4):
         spans = bridges(game, state.taken, parity)
@@ -162,33 +163,38 @@ def _list_with_short_hops(game: Struct, state: Struct, seat: int, moves: Array) 
         counters = state.armies[seat, parity]
         while counters:
             start = 64 * parity + lowest(counters)
-            count = _write_moves(game, state, start, chain_ends(1 << (start & 63), spans, empty), moves, count)
+            count = _write_moves(game, state, start, chain_ends(1 << (start & 63), spans, empty), barred, moves, count)
             counters = drop_lowest(counters)
     return count
 
 
 @helper
-def _list_with_long_hops(game: Struct, state: Struct, seat: int, moves: Array) -> int:
+def _list_with_long_hops(game: Struct, state: Struct, seat: int, barred: Array, moves: Array) -> int:
     count, words = 0, new_words()
     fill_words(game.lines, state.taken, words)
     for parity in range(4):
         counters = state.armies[seat, parity]
         while counters:
             start = 64 * parity + lowest(counters)
-            count = _write_moves(game, state, start, long_chain_ends(game.lines, words, start), moves, count)
+            count = _write_moves(game, state, start, long_chain_ends(game.lines, words, start), barred, moves, count)
             counters = drop_lowest(counters)
     return count
 
 
 @helper
+def list_moves_except(game: Struct, state: Struct, seat: int, barred: Array, moves: Array) -> int:
+    """Write the steps and chains of `seat` that end on no cell of `barred[start]`, and return their number."""
+    if waits_for_partner(game, state, seat):
+        return 0
+    if game.long_hops:
+        return _list_with_long_hops(game, state, seat, barred, moves)
+    return _list_with_short_hops(game, state, seat, barred, moves)
+
+
+@inlined
 def list_moves(game: Struct, state: Struct, seat: int, moves: Array) -> int:
     """Write the moves of `seat`, or else the pass, and return their number."""
-    if waits_for_partner(game, state, seat):
-        count = 0
-    elif game.long_hops:
-        count = _list_with_long_hops(game, state, seat, moves)
-    else:
-        count = _list_with_short_hops(game, state, seat, moves)
+    count = list_moves_except(game, state, seat, game.nowhere, moves)
     if game.course_limits:
         count = _keep_course_moves(game, seat, moves, count)
     if count == 0:

@@ -8,7 +8,7 @@ chess). A line's word has a bit for each counter on it, and all bits set beyond 
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, stack_array
-from halma.kernel.board import AXES, STRIDES, Slots
+from halma.kernel.board import AXES, STRIDES, SlotMap
 from halma.kernel.jit import Array, Struct, inlined
 from halma.rules.cells import MAX_SIZE, Cells, line
 
@@ -39,7 +39,7 @@ def _half_lengths(forward: bool) -> Array:
 _FORTH, _BACK = _half_lengths(forward=True), _half_lengths(forward=False)
 
 
-def fill_lines(lines: Struct, board: Cells, dirs: int, slots: Slots) -> None:
+def fill_lines(lines: Struct, board: Cells, dirs: int, slots: SlotMap) -> None:
     """Fill in a `LINES` for a board on which no line has a gap."""
     lines["axes"], number = dirs // 2, 0
     for axis, (across, down) in enumerate(AXES[: dirs // 2]):

@@ -81,8 +81,9 @@ def star_geometry(seats: int) -> Geometry:
     board = frozenset(cell_at(*place) for place in places)
 
     def view(point: int) -> dict[Cell, Place]:
-        order = 1 if {(other - point) % 6 for other in homes} == set(homes) else -1
-        return _mapped(board, lambda x, y: _turned(x, y, -point % 6)[::order])
+        turned = _mapped(board, lambda x, y: _turned(x, y, -point % 6))
+        lie_alike = {(other - point) % 6 for other in homes} == set(homes)
+        return turned if lie_alike else {cell: (y, x) for cell, (x, y) in turned.items()}
 
     top = [(x, y) for x, y in places if x + y < 2 * _STAR_TIP + len(STAR_YARD)]
     ends = frozenset(cell_at(*place) for place in top), frozenset(cell_at(*_turned(*place, 3)) for place in top)

@@ -9,7 +9,7 @@ of weights serves all. `halma.engine.evaluation` fills in the tables.
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, scramble
-from halma.kernel.evaluation.vectors import UNITS, add, relu_dot, subtract
+from halma.kernel.evaluation.vectors import UNITS, exchange, relu_dot
 from halma.kernel.game import GAME, MAX_SEATS, STATE, next_seat
 from halma.kernel.jit import Struct, helper, inlined
 
@@ -22,11 +22,12 @@ NO_ADVANCE = 31  # above every cell's advance; it stands for "no counter"
 # for each cell of each army, in the order of the viewer's `SeatView`.
 BIASES, FIRST_INPUT = MAX_SEATS, MAX_SEATS + 1
 MAX_ROWS = FIRST_INPUT + 4 * 256  # the star's six armies need fewer
+_ZEROS = MAX_ROWS  # one more row, which stands for no counter
 
 # Rows come first in both structs, where they are aligned with the cache's lines.
 NETWORK = np.dtype(
     [
-        ("weights", "i2", (MAX_ROWS, UNITS)),
+        ("weights", "i2", (MAX_ROWS + 1, UNITS)),
         ("row", "u2", (MAX_SEATS, MAX_SEATS, 256)),  # by viewer, the counter's seat, and its slot
         ("game", GAME),
         ("advance", "i1", (MAX_SEATS, 256)),  # in diagonals from the seat's home
@@ -40,10 +41,9 @@ NETWORK = np.dtype(
 # Each viewer's hidden units for the position `armies`.
 ACCUMULATOR = np.dtype(
     [
-        ("units", "i2", (MAX_SEATS, UNITS)),  # without their biases
-        ("lifted", "i2", (MAX_SEATS, UNITS)),  # with their biases, and without the counter that moves
+        ("units", "i2", (MAX_SEATS, UNITS)),
         ("armies", "i8", (MAX_SEATS, 4)),
-        ("key", "i8"),  # the Zobrist hash of `armies`
+        ("key", "i8"),  # the Zobrist hash of `armies`; 0 for an accumulator that is not yet in use
         ("scratch", STATE),
     ],
     align=True,
@@ -87,55 +87,47 @@ def handwritten_estimate(network: Struct, state: Struct, seat: int) -> int:
 def evaluate(network: Struct, accumulator: Struct, state: Struct, seat: int) -> int:
     """The moves that `seat` still needs. The accumulator must be up to date for `state`."""
     outputs = network.weights[output_row(network, seat, state.seat)]
-    correction = relu_dot(accumulator.units[seat], network.weights[BIASES], outputs)
+    correction = relu_dot(accumulator.units[seat], network.weights[_ZEROS], network.weights[_ZEROS], outputs)
     return handwritten_estimate(network, state, seat) + correction
 
 
 @inlined
-def lift(network: Struct, accumulator: Struct, viewer: int, seat: int, slot: int) -> None:
-    """Set `lifted` to the viewer's units without the counter on `slot`, for all the moves of that counter."""
-    lifted = accumulator.lifted[viewer]
-    add(accumulator.units[viewer], network.weights[BIASES], lifted)
-    subtract(lifted, network.weights[network.row[viewer, seat, slot]], lifted)
-
-
-@inlined
-def correction_after(network: Struct, accumulator: Struct, viewer: int, seat: int, slot: int) -> int:
-    """The network's output once `seat` has put the lifted counter down on `slot`."""
+def correction_after(network: Struct, accumulator: Struct, viewer: int, seat: int, move: int) -> int:
+    """The network's output after a move of `seat`, which leaves the accumulator as it is."""
     outputs = network.weights[output_row(network, viewer, next_seat(network.game, seat))]
-    return relu_dot(accumulator.lifted[viewer], network.weights[network.row[viewer, seat, slot]], outputs)
+    start, end = network.row[viewer, seat, move >> 8 & 255], network.row[viewer, seat, move & 255]
+    return relu_dot(accumulator.units[viewer], network.weights[start], network.weights[end], outputs)
 
 
 @inlined
-def _toggle(network: Struct, accumulator: Struct, seat: int, slot: int, is_added: bool) -> None:
-    accumulator.key ^= zobrist_key(seat, slot)
+def _exchange(network: Struct, accumulator: Struct, seat: int, parity: int, removed: int, added: int) -> None:
+    """Take away the lowest counter of the bits `removed`, and add the lowest of `added`. Either may have none."""
+    start, end = 64 * parity + lowest(removed), 64 * parity + lowest(added)
+    accumulator.key ^= (zobrist_key(seat, start) if removed else 0) ^ (zobrist_key(seat, end) if added else 0)
     for viewer in range(network.game.seats):
-        units, weights = accumulator.units[viewer], network.weights[network.row[viewer, seat, slot]]
-        if is_added:
-            add(units, weights, units)
-        else:
-            subtract(units, weights, units)
+        old = network.row[viewer, seat, start] if removed else _ZEROS
+        new = network.row[viewer, seat, end] if added else _ZEROS
+        exchange(accumulator.units[viewer], network.weights[old], network.weights[new], accumulator.units[viewer])
 
 
 @helper
 def update(network: Struct, accumulator: Struct, state: Struct) -> None:
     """Bring the accumulator to `state` incrementally, by the counters in which the two differ."""
+    for seat in range(0 if accumulator.key else network.game.seats):
+        exchange(network.weights[_ZEROS], network.weights[_ZEROS], network.weights[BIASES], accumulator.units[seat])
+        for parity in range(4):
+            accumulator.armies[seat, parity] = 0
     for seat in range(network.game.seats):
         for parity in range(4):
-            wanted = state.armies[seat, parity]
-            changed = accumulator.armies[seat, parity] ^ wanted
+            had, wanted = accumulator.armies[seat, parity], state.armies[seat, parity]
+            removed, added = had & ~wanted, wanted & ~had
             accumulator.armies[seat, parity] = wanted
-            while changed:
-                bit = lowest(changed)
-                _toggle(network, accumulator, seat, 64 * parity + bit, wanted >> bit & 1 == 1)
-                changed = drop_lowest(changed)
+            while removed | added:
+                _exchange(network, accumulator, seat, parity, removed, added)
+                removed, added = drop_lowest(removed), drop_lowest(added)
 
 
 @inlined
 def clear(accumulator: Struct) -> None:
-    """Reset the accumulator to an empty board, as is needed once the weights have changed."""
+    """Have the next `update` start afresh, as is needed once the weights have changed."""
     accumulator.key = 0
-    for seat in range(MAX_SEATS):
-        subtract(accumulator.units[seat], accumulator.units[seat], accumulator.units[seat])
-        for parity in range(4):
-            accumulator.armies[seat, parity] = 0

@@ -4,6 +4,8 @@ A score is how far the searching side is ahead, in units of `MOVE`. It turns the
 number, by the weights of an `OBJECTIVE`.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, popcount
@@ -13,10 +15,9 @@ from halma.kernel.evaluation.nnue import (
     correction_after,
     evaluate,
     handwritten_estimate,
-    lift,
     update,
 )
-from halma.kernel.game import DRAWN, MAX_SEATS, OPEN, PASS, copy_state, is_out, list_moves, play
+from halma.kernel.game import DRAWN, MAX_SEATS, OPEN, PASS, arrived, copy_state, is_out, play, toggle
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
 
 MOVE = 1 << 10  # one move as a score; as an evaluation it is ONE_MOVE
@@ -25,14 +26,18 @@ DECIDED = WIN // 2  # scores above this, or below its negative, are won or lost 
 FULL_WEIGHT = 16  # a seat weight of 1, in fixed point
 _TO_SCORE = 12  # the shift from ONE_MOVE * FULL_WEIGHT to MOVE
 
+Terms: TypeAlias = tuple[int, int, int]
+
 # What a search maximises: the sum, over the seats, of `seat_weight` times the turn in which the seat should arrive.
 OBJECTIVE = np.dtype(
     [
         ("seat", "i8"),  # the one that searches
         ("seat_weight", "i8", MAX_SEATS),  # below 0 for its side, and above for a rival that is worth delaying
         ("offset", "i8"),  # makes the score of a level race 0
+        ("salt", "i8"),  # of the transposition table's keys, so that no other objective's scores are found there
+        ("alone", "i8"),  # whether the other seats stand still, and only its own arrival ends the game
         ("most_retreat", "i8"),  # moves that lose more diagonals than this are pruned
-        ("deadline_penalty", "i8", (MAX_SEATS, 256)),  # for a counter in a foreign yard, in units of ONE_MOVE
+        ("cell_penalty", "i8", (MAX_SEATS, 256)),  # for a counter of its side on each slot, in units of ONE_MOVE
     ],
     align=True,
 )
@@ -56,17 +61,26 @@ def entries_needed(game: Struct, state: Struct, seat: int) -> int:
 
 
 @inlined
-def _may_end(game: Struct, state: Struct) -> bool:
+def may_end(game: Struct, objective: Struct, state: Struct) -> bool:
     """False only if no move can end the game."""
-    near = state.turn >= min(game.deadline, game.limit)
+    if objective.alone:
+        return entries_needed(game, state, state.seat) <= 1
+    near = 0
     for seat in range(game.seats):
-        near |= entries_needed(game, state, seat) <= 1
-    return bool(near)
+        near |= (entries_needed(game, state, seat) <= 1) << seat
+    for seat in range(game.seats if near else 0):
+        if game.side[seat] & near == game.side[seat] and not is_out(state, seat):
+            return True
+    return bool(state.turn >= min(game.deadline, game.limit))
 
 
 @helper
 def play_for(game: Struct, objective: Struct, state: Struct, move: int) -> int:
     """`play`, but the others have also won once the searching side is out."""
+    if objective.alone:
+        toggle(state, state.seat, move)
+        state.turn += 1
+        return 1 << state.seat if arrived(game, state, state.seat) else OPEN
     verdict = play(game, state, move)
     others = (1 << game.seats) - 1 - game.side[objective.seat]
     return int(others) if verdict == OPEN and is_out(state, objective.seat) else verdict
@@ -84,13 +98,13 @@ def _terminal_score(game: Struct, objective: Struct, state: Struct, verdict: int
 
 
 @inlined
-def _deadline_penalty(game: Struct, objective: Struct, state: Struct, seat: int) -> int:
+def _cell_penalties(objective: Struct, state: Struct, seat: int) -> int:
     total = 0
     for parity in range(4):
-        late = state.armies[seat, parity] & game.foreign[seat, parity]
-        while late:
-            total += objective.deadline_penalty[seat, 64 * parity + lowest(late)]
-            late = drop_lowest(late)
+        counters = state.armies[seat, parity]
+        while counters:
+            total += objective.cell_penalty[seat, (64 * parity + lowest(counters)) & 255]
+            counters = drop_lowest(counters)
     return total
 
 
@@ -100,17 +114,6 @@ def diagonals_gained(network: Struct, seat: int, move: int) -> int:
     return int(network.advance[seat, move & 255] - network.advance[seat, move >> 8])
 
 
-@helper
-def _forward_moves(network: Struct, objective: Struct, state: Struct, moves: Array) -> int:
-    """`list_moves` without those that retreat too far, unless all do."""
-    count, kept = list_moves(network.game, state, state.seat, moves), 0
-    for index in range(count):
-        if diagonals_gained(network, state.seat, moves[index]) >= -objective.most_retreat:
-            moves[kept] = moves[index]
-            kept += 1
-    return kept if kept else count
-
-
 @inlined
 def _shared_part(network: Struct, objective: Struct, state: Struct) -> int:
     """The part of the sum that no move changes: turns played, penalties so far, and the other seats' distances."""
@@ -118,47 +121,43 @@ def _shared_part(network: Struct, objective: Struct, state: Struct) -> int:
     for seat in range(network.game.seats):
         if objective.seat_weight[seat]:
             needed = (state.turn + (seat <= state.seat)) * ONE_MOVE
-            needed += _deadline_penalty(network.game, objective, state, seat)
+            needed += _cell_penalties(objective, state, seat) if objective.seat_weight[seat] < 0 else 0
             needed += handwritten_estimate(network, state, seat) if seat != state.seat else 0
             total += objective.seat_weight[seat] * needed
     return total
 
 
-@inlined
-def _move_part(
-    network: Struct, accumulator: Struct, objective: Struct, seat: int, move: int, terms: tuple[int, int, int]
-) -> int:
-    """The rest of the sum, once the counter that moves has been lifted. `terms` is the mover's `army_terms`."""
-    start, end = move >> 8, move & 255
-    cost, last, last_but_one = terms
+@helper
+def scoring_terms(network: Struct, accumulator: Struct, objective: Struct, state: Struct) -> Terms:
+    """Bring the accumulator to `state`, and gather what `score_after` needs for any of its moves."""
+    update(network, accumulator, state)
+    cost, last, last_but_one = army_terms(network, state, state.seat)
+    return _shared_part(network, objective, state) + objective.seat_weight[state.seat] * cost, last, last_but_one
+
+
+@helper
+def score_after(network: Struct, accumulator: Struct, objective: Struct, seat: int, move: int, terms: Terms) -> int:
+    """The static score after a move of `seat`, which may be `PASS`. It ignores endings."""
+    start, end, (total, last, last_but_one) = move >> 8 & 255, move & 255, terms
     if move != PASS:
         last = min(last_but_one if network.advance[seat, start] == last else last, network.advance[seat, end])
-    cost += network.cost[seat, end] - network.cost[seat, start]
-    cost += objective.deadline_penalty[seat, end] - objective.deadline_penalty[seat, start]
-    total = objective.seat_weight[seat] * (cost + network.rear_cost[last])
+    cost = network.cost[seat, end] - network.cost[seat, start] + network.rear_cost[last]
+    cost += objective.cell_penalty[seat, end] - objective.cell_penalty[seat, start]
+    total += objective.seat_weight[seat] * cost
     for viewer in range(network.game.seats):
         if objective.seat_weight[viewer]:
-            total += objective.seat_weight[viewer] * correction_after(network, accumulator, viewer, seat, end)
-    return int(total)
+            total += objective.seat_weight[viewer] * correction_after(network, accumulator, viewer, seat, move)
+    return int((total >> _TO_SCORE) + objective.offset)
 
 
 @helper
 def estimate_moves(
     network: Struct, accumulator: Struct, objective: Struct, state: Struct, moves: Array, scores: Array, count: int
 ) -> None:
-    """Write the score after each of `count` moves, ignoring endings. Moves of one counter should come together."""
-    update(network, accumulator, state)
-    seat, lifted = state.seat, -1
-    shared, terms = _shared_part(network, objective, state), army_terms(network, state, seat)
+    """Write `score_after` for each of `count` moves."""
+    terms = scoring_terms(network, accumulator, objective, state)
     for index in range(count):
-        move = moves[index]
-        if move >> 8 != lifted:
-            lifted = move >> 8
-            for viewer in range(network.game.seats):
-                if objective.seat_weight[viewer]:
-                    lift(network, accumulator, viewer, seat, lifted)
-        total = shared + _move_part(network, accumulator, objective, seat, move, terms)
-        scores[index] = (total >> _TO_SCORE) + objective.offset
+        scores[index] = score_after(network, accumulator, objective, state.seat, moves[index], terms)
 
 
 @helper
@@ -167,24 +166,11 @@ def score_moves(
 ) -> None:
     """`estimate_moves`, with the terminal score for a move that ends the game."""
     estimate_moves(network, accumulator, objective, state, moves, scores, count)
-    for index in range(count if _may_end(network.game, state) else 0):
+    for index in range(count if may_end(network.game, objective, state) else 0):
         copy_state(state, accumulator.scratch)
         verdict = play_for(network.game, objective, accumulator.scratch, moves[index])
         if verdict != OPEN:
             scores[index] = _terminal_score(network.game, objective, state, verdict, scores[index])
-
-
-@inlined
-def generate_and_score(
-    network: Struct, accumulator: Struct, objective: Struct, state: Struct, moves: Array, scores: Array
-) -> int:
-    """Write the moves that a search should try and their scores, and return their number."""
-    if _may_end(network.game, state):
-        count = list_moves(network.game, state, state.seat, moves)
-    else:
-        count = _forward_moves(network, objective, state, moves)
-    score_moves(network, accumulator, objective, state, moves, scores, count)
-    return count
 
 
 @inlined
@@ -206,8 +192,9 @@ def static_scores(
 
 
 @kernel
-def evaluate_seats(network: Struct, accumulator: Struct, state: Struct, needed: Array) -> None:
-    """Write how many more moves each seat needs, in whole moves and their fractions."""
-    update(network, accumulator, state)
-    for seat in range(network.game.seats):
-        needed[seat] = evaluate(network, accumulator, state, seat) / ONE_MOVE
+def evaluate_states(network: Struct, accumulator: Struct, states: Array, needed: Array) -> None:
+    """Write by state and seat how many more moves it needs, in whole moves and their fractions."""
+    for index in range(len(states)):
+        update(network, accumulator, states[index])
+        for seat in range(network.game.seats):
+            needed[index, seat] = evaluate(network, accumulator, states[index], seat) / ONE_MOVE

@@ -1,29 +1,47 @@
 """Principal variation search: alpha-beta with null windows, a transposition table and forward pruning.
 
-Partners may move one after the other, so this is minimax and not negamax: every score is the searching side's. With
-more than two sides it is paranoid search, in which all the others play against that side.
+It is negamax between two sides, whose score changes its sign only where the side to move changes: partners may move
+one after the other. With more sides it is paranoid search, in which all the others play as one against the searcher.
+
+A won or lost score is proved: a position counts as lost only once every move has been tried.
 """
 
-from halma.kernel.bits import scramble
-from halma.kernel.evaluation.nnue import update
-from halma.kernel.evaluation.scoring import DECIDED, MOVE, WIN, best_index, generate_and_score, is_ours, play_for
-from halma.kernel.game import MAX_MOVES, MAX_SEATS, OPEN, copy_state
+from halma.kernel.bits import scramble, wrapping_add
+from halma.kernel.evaluation.scoring import DECIDED, MOVE, best_index, is_ours, may_end, play_for
+from halma.kernel.game import MAX_SEATS, OPEN, copy_state
 from halma.kernel.jit import Array, Struct, inlined, kernel
+from halma.kernel.search.ordering import (
+    INFINITY,
+    NO_MOVE,
+    add_history,
+    all_moves,
+    bring_forward,
+    promising_moves,
+    update_history,
+)
 from halma.kernel.search.worker import must_stop
-
-INFINITY = 2 * WIN
-NO_MOVE = -1
 
 # The transposition table. An entry packs a score, a move, a depth and a kind of bound. A row is (key ^ entry, entry),
 # so that one torn by two threads fails to match (lockless hashing).
 _LOWER, _UPPER, _EXACT = 1, 2, 3
+_NODES_TO_PROBE = 5
+
+# Margins of forward pruning, in units of which `MOVE` has 1,024: at depth 2, and more for each further ply.
+# They were tuned together by SPSA.
+_SLACK, _BAND, _FUTILITY, _SURPLUS = (320, 150), (740, 360), (40, 70), (560, 300)
+_SLACK_AT_HORIZON = 210
+_FUTILITY_MOVING_LAST = 185  # more at an odd depth, where the mover has the last ply
+_NARROW_DEPTH = 4
 
 
 @inlined
-def _key(network: Struct, worker: Struct, state: Struct) -> int:
-    """The hash of a position with its turn, on which endings and scores depend."""
-    update(network, worker.accumulator, state)
-    return int(worker.accumulator.key ^ scramble(-MAX_SEATS * state.turn - state.seat))
+def _key(game: Struct, worker: Struct, state: Struct) -> int:
+    """The hash of a position with its turn and the objective, on which endings and scores depend."""
+    key = scramble(worker.objective.salt - MAX_SEATS * state.turn - state.seat)
+    for seat in range(game.seats):
+        for parity in range(4):
+            key ^= scramble(wrapping_add(state.armies[seat, parity], 0x1E3779B97F4A7C1 * (4 * seat + parity + 1)))
+    return key
 
 
 @inlined
@@ -32,6 +50,11 @@ def _probe(table: Array, key: int) -> int:
     row = key & (len(table) - 1)
     entry = table[row, 1]
     return int(entry) if table[row, 0] ^ entry == key else 0
+
+
+@inlined
+def _move_of(entry: int) -> int:
+    return entry >> 16 & 0xFFFF if entry else NO_MOVE
 
 
 @inlined
@@ -53,89 +76,146 @@ def _cuts_off(entry: int, depth: int, alpha: int, beta: int) -> bool:
 
 
 @inlined
-def _pick_next(moves: Array, scores: Array, index: int, count: int, sign: int, table_move: int) -> None:
-    """Move ordering by selection sort: put at `index` the table's move first, and then the best static score."""
-    chosen = best_index(scores, index, count, sign)
-    for other in range(count if index == 0 else 0):
-        if moves[other] == table_move:
-            chosen = other
-    moves[index], moves[chosen] = moves[chosen], moves[index]
-    scores[index], scores[chosen] = scores[chosen], scores[index]
+def _growing(depth: int, margin: tuple[int, int]) -> int:
+    return margin[0] + margin[1] * min(depth - 2, 8)
 
 
 @inlined
-def _move_count_limit(game: Struct, worker: Struct, ours: bool, depth: int) -> int:
-    """Late move pruning: how many moves are searched. Three rivals who all conspire would look far too dangerous."""
-    if worker.full_width:
-        return MAX_MOVES
-    return min(4 + 2 * depth, 16) if ours or game.seats == 2 else 2
+def _band(depth: int) -> int:
+    return _growing(depth, _BAND)
 
 
 @inlined
-def _reduction(worker: Struct, index: int, depth: int) -> int:
-    """Late move reduction, in plies. It is a whole turn, so that the same seat makes the last move."""
-    return 2 if index >= 3 and depth >= 4 and not worker.full_width else 0
+def _futility_margin(depth: int, alpha: int, beta: int) -> int:
+    """How much a search may add to a static score. Beside a won or lost game, any amount."""
+    margin = _growing(depth, _FUTILITY) + _FUTILITY_MOVING_LAST * (depth & 1)
+    return margin if alpha < DECIDED and beta > -DECIDED else 2 * INFINITY
 
 
 @inlined
-def _is_futile(worker: Struct, shortfall: int, depth: int) -> bool:
-    """Futility pruning: whether a move's static score is too far below the best one's."""
-    return shortfall > MOVE * (2 + depth) // 4 and not worker.full_width
+def _surplus_margin(depth: int, alpha: int, beta: int) -> int:
+    """How much it may take away, likewise."""
+    return _growing(depth, _SURPLUS) if alpha < DECIDED and beta > -DECIDED else 2 * INFINITY
+
+
+@inlined
+def _move_count_limit(game: Struct, ours: bool, depth: int) -> int:
+    """Late move pruning: how many moves are searched. Several rivals who all conspire would look far too dangerous."""
+    return min(5 + 3 * depth, 16) if ours or game.seats == 2 else 2
+
+
+@kernel
+def reduced_depth(depth: int, index: int, shortfall: int) -> int:
+    """Late move reductions: the depth after the move at `index`, whose static score is `shortfall` below the best.
+
+    It is less by pairs of plies, so that the same side makes the last move.
+    """
+    lateness = 30 * (index - 1) + 90 * min(max(shortfall, 0), 8 * MOVE) // MOVE + 17 * depth * min(index, 4) // 4
+    return max(depth - 1 - 2 * (lateness >> 8), 1 + depth % 2) if index else depth - 1
+
+
+@inlined
+def _candidates(
+    network: Struct, worker: Struct, state: Struct, ply: int, depth: int, window: tuple[int, int], table_move: int
+) -> int:
+    """Write the moves that forward pruning leaves, with their static scores, and return their number."""
+    (alpha, beta), margins = window, (0, _SLACK_AT_HORIZON)
+    if depth > 1:
+        window = alpha - _futility_margin(depth, alpha, beta), beta + _surplus_margin(depth, alpha, beta)
+        margins = _band(depth), _growing(depth, _SLACK)
+    moves, scores, is_narrow = worker.moves[ply], worker.scores[ply], depth <= _NARROW_DEPTH
+    return promising_moves(network, worker, state, moves, scores, table_move, window, margins, is_narrow)
+
+
+@inlined
+def _child_window(is_same_side: bool, alpha: int, beta: int) -> tuple[int, int]:
+    return (alpha, beta) if is_same_side else (-beta, -alpha)
 
 
 @kernel
 def search(
-    network: Struct, worker: Struct, table: Array, stack: Array, ply: int, depth: int, alpha: int, beta: int
+    network: Struct, worker: Struct, table: Array, stack: Array, ply: int, depth: int, alpha: int, beta: int, full: int
 ) -> int:
-    """The fail-soft score of the state `stack[ply]`, `depth` plies deep. It is void if the worker must stop."""
+    """The fail-soft score of `stack[ply]` for the mover's side, `depth` plies deep. It is void if the worker must stop.
+
+    With `full`, every move of this position is searched. At ply 0 the worker is left with the `best_move`.
+    """
     # 1. Probe the transposition table.
-    state, moves, scores = stack[ply], worker.moves[ply], worker.scores[ply]
-    key = _key(network, worker, state)
+    game, state, moves, scores = network.game, stack[ply], worker.moves[ply], worker.scores[ply]
+    key = _key(game, worker, state)
     entry = _probe(table, key)
+    worker.nodes += _NODES_TO_PROBE
     if _cuts_off(entry, depth, alpha, beta) or must_stop(worker):
+        worker.best_move = _move_of(entry)
         return entry >> 32
 
-    # 2. Score every move statically. At the horizon, or with a win in one, the best of those is the answer.
-    count = generate_and_score(network, worker.accumulator, worker.objective, state, moves, scores)
-    worker.nodes += count
-    ours = is_ours(network.game, worker.objective, state.seat)
-    sign = 1 if ours else -1
-    top = best_index(scores, 0, count, sign)
-    best_move, static_best = int(moves[top]), int(scores[top])
-    if depth <= 1 or sign * static_best >= DECIDED:
-        _store(table, key, static_best, best_move, depth, -INFINITY, INFINITY)
-        return static_best
+    # 2. Score the moves statically. At the horizon, or with a win in one, the best of those is the answer.
+    is_ending = may_end(game, worker.objective, state)
+    if full or is_ending:
+        count = all_moves(network, worker, state, moves, scores)
+    else:
+        count = _candidates(network, worker, state, ply, depth, (alpha, beta), _move_of(entry))
+    top = best_index(scores, 0, count, 1)
+    best_move, best = int(moves[top]), int(scores[top])
+    worker.best_move = best_move
+    if depth <= 1 or best >= DECIDED:
+        _store(table, key, best, best_move, depth, alpha, beta)
+        return best
 
-    # 3. Search the most promising moves in order.
-    best, low, high = -sign * INFINITY, alpha, beta
-    for index in range(min(count, _move_count_limit(network.game, worker, ours, depth))):
-        _pick_next(moves, scores, index, count, sign, entry >> 16 & 0xFFFF)
-        score = int(scores[index])
-        if index > 1 and sign * best > -DECIDED and _is_futile(worker, sign * (static_best - score), depth):
+    # 3. Reverse futility pruning: a static score far above the window will not come down to it.
+    surplus, futility = _surplus_margin(depth, alpha, beta), _futility_margin(depth, alpha, beta)
+    if not full and best - surplus >= beta:
+        return best - surplus
+
+    # 4. Search the most promising moves in order.
+    if not (full or is_ending):
+        add_history(worker, state.seat, moves, scores, count)
+    ours, static_best = is_ours(game, worker.objective, state.seat), scores[best_index(scores, 0, count, 1)]
+    best, low, tried, child = -INFINITY, alpha, 0, stack[ply + 1]
+    for index in range(count if full else min(count, _move_count_limit(game, ours, depth))):
+        bring_forward(moves, scores, index, count, _move_of(entry))
+        move, score = int(moves[index]), int(scores[index])
+
+        # 5. Futility pruning: stop at a static score that is far below the best one, or below the window.
+        if not full and index > 1 and static_best - score > _band(depth):
             break
-        copy_state(state, stack[ply + 1])
-        if play_for(network.game, worker.objective, stack[ply + 1], moves[index]) == OPEN:
-            # 4. After the first move try a null window, and search in full only what then looks better.
+        if not full and move != _move_of(entry) and score + futility <= low:
+            best = max(best, score + futility)
+            break
+
+        # 6. After the first move try a null window, less deep for a late move, and search in full what looks better.
+        copy_state(state, child)
+        tried += 1
+        if play_for(game, worker.objective, child, move) == OPEN:
+            is_same_side = is_ours(game, worker.objective, child.seat) == ours
+            sign, reduced = 1 if is_same_side else -1, reduced_depth(depth, index * (not full), static_best - score)
             if index > 0:
-                edge, reduced = low if ours else high - 1, depth - 1 - _reduction(worker, index, depth)
-                score = search(network, worker, table, stack, ply + 1, reduced, edge, edge + 1)
-            if index == 0 or (score > low if ours else score < high):
-                score = search(network, worker, table, stack, ply + 1, depth - 1, low, high)
+                lower, upper = _child_window(is_same_side, low, low + 1)
+                score = sign * search(network, worker, table, stack, ply + 1, reduced, lower, upper, worker.full_width)
+            if index == 0 or (score > low and (reduced < depth - 1 or score < beta)):
+                lower, upper = _child_window(is_same_side, low, beta)
+                score = sign * search(
+                    network, worker, table, stack, ply + 1, depth - 1, lower, upper, worker.full_width
+                )
         if must_stop(worker):
             return 0
 
-        # 5. Narrow the window, and cut off once it is empty.
-        if sign * score > sign * best:
-            best, best_move = score, int(moves[index])
-            low, high = (max(low, score), high) if ours else (low, min(high, score))
-        if low >= high:
+        # 7. Narrow the window, and cut off once it is empty.
+        if score > best:
+            best, best_move, low = score, move, max(low, score)
+        if low >= beta:
             break
+
+    # 8. If all those moves lose, try every one.
+    if best < -DECIDED and not full:
+        return search(network, worker, table, stack, ply, depth, alpha, beta, 1 - full)
+    update_history(worker, state.seat, moves, tried * (best > alpha), best_move, depth)
     _store(table, key, best, best_move, depth, alpha, beta)
+    worker.best_move = best_move
     return best
 
 
 @kernel
 def table_move(network: Struct, worker: Struct, table: Array, state: Struct) -> int:
     """The best move that the transposition table has for a position, or `NO_MOVE`."""
-    entry = _probe(table, _key(network, worker, state))
-    return entry >> 16 & 0xFFFF if entry else NO_MOVE
+    return _move_of(_probe(table, _key(network.game, worker, state)))

@@ -9,9 +9,10 @@ import numpy as np
 
 from halma.kernel.board import holds
 from halma.kernel.evaluation.nnue import zobrist_key
-from halma.kernel.evaluation.scoring import DECIDED, entries_needed, generate_and_score, is_ours, play_for, score_moves
+from halma.kernel.evaluation.scoring import DECIDED, MOVE, entries_needed, is_ours, may_end, play_for, score_moves
 from halma.kernel.game import NEVER, OPEN, copy_state, is_out, list_moves, pass_turn
 from halma.kernel.jit import Array, Struct, helper, inlined, kernel
+from halma.kernel.search.ordering import INFINITY, NO_MOVE, all_moves, promising_moves
 from halma.kernel.search.worker import must_stop
 
 Words = TypeVar("Words", int, Array)
@@ -20,6 +21,8 @@ Words = TypeVar("Words", int, Array)
 _SCORE_SHIFT, _PARENT_SHIFT = 32, 16
 MAX_WIDTH = 1 << (_SCORE_SHIFT - _PARENT_SHIFT)
 ENDED = -1  # in place of the seat to move
+_MARGINS = 2 * MOVE, MOVE // 3
+_PARENTS_PER_WIDE_LIST = 4
 
 BEAM = np.dtype(
     [
@@ -81,7 +84,6 @@ def _offer(
     game: Struct, worker: Struct, beam: Struct, heap: Array, seen: Array, state: Struct, parent: int, count: int
 ) -> None:
     """Push the worker's `count` scored moves from `state` on the heap, but for the repeats and the hopeless."""
-    worker.nodes += count
     seat, needed = state.seat, entries_needed(game, state, state.seat)
     for index in range(count):
         move, score = int(worker.moves[0, index]), int(worker.scores[0, index])
@@ -114,8 +116,14 @@ def expand(
             for index in range(count):
                 moves[index] = first_moves[index]
             score_moves(network, worker.accumulator, worker.objective, state, moves, scores, count)
+            worker.nodes += count
+        elif beam.size < len(heap) or may_end(network.game, worker.objective, state):
+            count = all_moves(network, worker, state, moves, scores)
         else:
-            count = generate_and_score(network, worker.accumulator, worker.objective, state, moves, scores)
+            # A move must beat the worst in the heap. Now and then all are listed, to see if any has become good.
+            floor = int(max(((heap[0] >> _SCORE_SHIFT) - beam.carried[parent]) / beam.weight, -INFINITY))
+            window, is_narrow, beam.dropped = (floor, INFINITY), parent % _PARENTS_PER_WIDE_LIST != 0, 1
+            count = promising_moves(network, worker, state, moves, scores, NO_MOVE, window, _MARGINS, is_narrow)
         _offer(network.game, worker, beam, heap, seen, state, parent, count)
 
 
@@ -124,7 +132,7 @@ def _longest_move(network: Struct, worker: Struct, state: Struct) -> tuple[int, 
     """The move that gains the most distance, and that gain in `CELL_DISTANCE`. It stands for a rival's reply."""
     moves, remaining = worker.moves[0], network.distance[state.seat]
     count = list_moves(network.game, state, state.seat, moves)
-    worker.nodes += count // 4  # far cheaper than the moves that are scored
+    worker.nodes += count // 8 + 8  # far cheaper than the moves that are scored
     best, most = 0, -NEVER
     for index in range(count):
         gain = remaining[moves[index] >> 8] - remaining[moves[index] & 255]

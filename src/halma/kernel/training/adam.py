@@ -1,31 +1,26 @@
-"""Fitting the network to a replay buffer of samples, by Adam with decoupled weight decay (AdamW) on a Huber loss."""
+"""Fitting the network to a replay buffer of games, by Adam with decoupled weight decay (AdamW) on a Huber loss.
+
+Both passes are incremental, like the accumulator. A row's gradient is the sum of the hidden units' over the plies for
+which its counter stood on its cell: so a running sum is subtracted when the counter comes, and added when it goes.
+"""
 
 import math
 
 import numpy as np
 
 from halma.kernel.bits import drop_lowest, lowest, scramble, shift_down, wrapping_add
-from halma.kernel.evaluation.nnue import (
-    BIASES,
-    MAX_ROWS,
-    ONE_MOVE,
-    WEIGHT_ONE,
-    handwritten_estimate,
-    output_row,
-)
+from halma.kernel.evaluation.nnue import BIASES, MAX_ROWS, WEIGHT_ONE, output_row
 from halma.kernel.evaluation.vectors import UNITS
-from halma.kernel.game import STATE
-from halma.kernel.jit import Array, Struct, helper, inlined
+from halma.kernel.game import PASS, STATE, copy_state, pass_turn, toggle
+from halma.kernel.jit import Array, Struct, helper, inlined, kernel, summing
 
-BATCH = 512
-_BUFFER = 1 << 18
+BATCH = 32  # games, each from one seat's view
 _BETA1, _BETA2 = 0.9, 0.995
 _WEIGHT_DECAY = 0.04  # a search seeks out and believes any noise that is left in the weights
 _LARGEST_ERROR = 1.5  # the Huber threshold, in moves: a game that stalls must not outweigh many that do not
 _LARGEST_WEIGHT = 4.0  # keeps each weight within 16 bits; `halma.engine.weights` checks their sums
 
 _MATRIX = ("f4", (MAX_ROWS, UNITS))
-_SAMPLE = np.dtype([("state", STATE), ("viewer", "i8"), ("correction", "f8")], align=True)
 LEARNER = np.dtype(
     [
         ("weights", *_MATRIX),  # the network's are these, rounded
@@ -33,15 +28,15 @@ LEARNER = np.dtype(
         ("mean", *_MATRIX),  # Adam's first and second moments
         ("mean_square", *_MATRIX),
         ("units", "f4", UNITS),
-        ("inputs", "i8", 256),  # the rows of the sample in hand
-        ("mirrored", "u2", MAX_ROWS),  # each row's image in the line from home to target
+        ("slopes", "f4", UNITS),  # the running sum of the units' gradients
+        ("images", "u2", (2, MAX_ROWS)),  # each row itself, and its image in the line from home to target
+        ("inputs", "i8", 257),
+        ("start", STATE),  # of every game
+        ("state", STATE),
         ("rows", "i8"),  # in use
         ("rate", "f8"),
         ("steps", "i8"),  # taken so far
         ("random", "i8"),
-        # The replay buffer mixes many games, since the positions of one are too alike to learn from together.
-        ("samples", "i8"),  # added so far
-        ("buffer", _SAMPLE, _BUFFER),
     ],
     align=True,
 )
@@ -55,56 +50,76 @@ def random_below(owner: Struct, below: int) -> int:
 
 
 @inlined
-def new_sample(network: Struct, learner: Struct, state: Struct, viewer: int, needed: float) -> Struct:
-    """Replace the oldest sample by one whose target is `needed`, in `ONE_MOVE`. The caller fills in its state."""
-    sample = learner.buffer[learner.samples & (_BUFFER - 1)]
-    sample.viewer, sample.correction = viewer, (needed - handwritten_estimate(network, state, viewer)) / ONE_MOVE
-    learner.samples += 1
-    return sample.state
-
-
-@inlined
-def _list_inputs(network: Struct, learner: Struct, sample: Struct) -> int:
-    """Write the rows of a sample's counters to `inputs`, mirrored half of the time, and return their number."""
-    count, mirror = 0, random_below(learner, 2)
-    for seat in range(network.game.seats):
-        for parity in range(4):
-            counters = sample.state.armies[seat, parity]
-            while counters:
-                row = network.row[sample.viewer, seat, 64 * parity + lowest(counters)]
-                learner.inputs[count] = learner.mirrored[row] if mirror else row
-                count += 1
-                counters = drop_lowest(counters)
-    return count
-
-
-@inlined
 def _add_to(total: Array, row: Array) -> None:
     for unit in range(UNITS):
         total[unit] += row[unit]
 
 
+@inlined
+def _list_inputs(network: Struct, learner: Struct, viewer: int, images: Array) -> int:
+    """Write to `inputs` the rows of the biases and of each counter of `learner.state`, and return their number."""
+    learner.inputs[0], count = BIASES, 1
+    for seat in range(network.game.seats):
+        for parity in range(4):
+            counters = learner.state.armies[seat, parity]
+            while counters:
+                learner.inputs[count] = images[network.row[viewer, seat, 64 * parity + lowest(counters)]]
+                count += 1
+                counters = drop_lowest(counters)
+    return count
+
+
+@summing
+def _output(units: Array, outputs: Array) -> float:
+    total = np.float32(0)
+    for unit in range(UNITS):
+        total += max(units[unit], np.float32(0)) * outputs[unit]
+    return float(total)
+
+
+@inlined
+def _back_propagate(learner: Struct, output: int, target: float) -> None:
+    """Add the gradient of one position's error to that of the output's row, and to the slopes."""
+    units, outputs, gradient = learner.units, learner.weights[output], learner.gradient[output]
+    error = np.float32(min(max(_output(units, outputs) - target, -_LARGEST_ERROR), _LARGEST_ERROR))
+    for unit in range(UNITS):
+        active = error if units[unit] > 0 else np.float32(0)
+        gradient[unit] += active * units[unit]
+        learner.slopes[unit] += active * outputs[unit]
+
+
+@inlined
+def _exchange(learner: Struct, old: int, new: int) -> None:
+    leaving, coming = learner.weights[old], learner.weights[new]
+    for unit in range(UNITS):
+        learner.units[unit] += coming[unit] - leaving[unit]
+    leaving, coming = learner.gradient[old], learner.gradient[new]
+    for unit in range(UNITS):
+        leaving[unit] += learner.slopes[unit]
+        coming[unit] -= learner.slopes[unit]
+
+
 @helper
-def _add_gradient(network: Struct, learner: Struct, sample: Struct) -> None:
-    """The forward and backward pass for one sample."""
-    count, units = _list_inputs(network, learner, sample), learner.units
-    output = output_row(network, sample.viewer, sample.state.seat)
-    outputs, estimate = learner.weights[output], np.float32(0)
+def _add_gradient(network: Struct, learner: Struct, viewer: int, moves: Array, targets: Array) -> None:
+    """Both passes for a game, mirrored half of the time. `targets` has the correction before each ply, or NaN."""
+    state, images, plies = learner.state, learner.images[random_below(learner, 2)], len(targets)
+    while plies and math.isnan(targets[plies - 1]):
+        plies -= 1
+    copy_state(learner.start, state)
     for unit in range(UNITS):
-        units[unit] = learner.weights[BIASES, unit]
-    for index in range(count):
-        _add_to(units, learner.weights[learner.inputs[index]])
-    for unit in range(UNITS):
-        units[unit] = max(units[unit], np.float32(0))
-    for unit in range(UNITS):
-        estimate += units[unit] * outputs[unit]
-    error = np.float32(min(max(estimate - sample.correction, -_LARGEST_ERROR), _LARGEST_ERROR))
-    for unit in range(UNITS):
-        learner.gradient[output, unit] += error * units[unit]
-        units[unit] = error * outputs[unit] * np.float32(units[unit] > 0)
-    _add_to(learner.gradient[BIASES], units)
-    for index in range(count):
-        _add_to(learner.gradient[learner.inputs[index]], units)
+        learner.units[unit], learner.slopes[unit] = 0, 0
+    for index in range(_list_inputs(network, learner, viewer, images)):
+        _add_to(learner.units, learner.weights[learner.inputs[index]])
+    for ply in range(plies):
+        if not math.isnan(targets[ply]):
+            _back_propagate(learner, output_row(network, viewer, state.seat), targets[ply])
+        move, rows = moves[ply], network.row[viewer, state.seat]
+        if move != PASS:
+            _exchange(learner, images[rows[move >> 8]], images[rows[move & 255]])
+            toggle(state, state.seat, move)
+        pass_turn(network.game, state)
+    for index in range(_list_inputs(network, learner, viewer, images)):
+        _add_to(learner.gradient[learner.inputs[index]], learner.slopes)
 
 
 @inlined
@@ -118,16 +133,21 @@ def _step_row(network: Struct, learner: Struct, row: int, rate: np.float32, kept
         mean[unit] += np.float32(1 - _BETA1) * (slope - mean[unit])
         mean_square[unit] += np.float32(1 - _BETA2) * (slope * slope - mean_square[unit])
     for unit in range(UNITS):
-        moved = kept * weights[unit] - rate * mean[unit] / (np.sqrt(mean_square[unit]) + np.float32(1e-3))
+        moved = kept * weights[unit] - rate * mean[unit] / (np.sqrt(mean_square[unit]) + np.float32(1e-2))
         weights[unit] = min(max(moved, -limit), limit)
+    for unit in range(UNITS):
         network.weights[row, unit] = np.int32(np.rint(weights[unit] * np.float32(WEIGHT_ONE)))
 
 
-@helper
-def adam_step(network: Struct, learner: Struct) -> None:
-    """One step on a random batch of the buffer, after which the network has the new weights."""
+@kernel
+def adam_step(network: Struct, learner: Struct, moves: Array, targets: Array) -> None:
+    """One step on a random batch of the games, after which the network has the new weights.
+
+    `moves` goes by game and ply, and `targets` by game, viewer and ply.
+    """
     for _ in range(BATCH):
-        _add_gradient(network, learner, learner.buffer[random_below(learner, min(learner.samples, _BUFFER))])
+        game, viewer = random_below(learner, len(moves)), random_below(learner, network.game.seats)
+        _add_gradient(network, learner, viewer, moves[game], targets[game, viewer])
     learner.steps += 1
     rate = learner.rate * math.sqrt(1 - _BETA2**learner.steps) * min(learner.steps / 50, 1)
     for row in range(learner.rows):

@@ -1,95 +1,150 @@
-"""The policies of self-play. Each looks one move ahead, and each game draws new ones at random.
+"""The policies of self-play: a short search, and scripts that spoil the game. Each game draws new ones at random.
 
 Seats that only meet their like learn one way across, count on each other's ladders, and lose to any stranger.
 """
 
 import numpy as np
 
-from halma.kernel.evaluation.scoring import FULL_WEIGHT, MOVE, OBJECTIVE, best_index, diagonals_gained, estimate_moves
-from halma.kernel.game import MAX_MOVES, MAX_SEATS, PASS, list_moves
-from halma.kernel.jit import Array, Struct, helper, inlined
+from halma.kernel.bits import drop_lowest, lowest, popcount
+from halma.kernel.board import holds, hop_once
+from halma.kernel.evaluation.nnue import CELL_DISTANCE, ONE_MOVE
+from halma.kernel.evaluation.scoring import FULL_WEIGHT, best_index, diagonals_gained
+from halma.kernel.game import MAX_SEATS, NEVER, PASS, list_moves
+from halma.kernel.jit import Struct, helper, inlined
+from halma.kernel.search.ordering import forget
+from halma.kernel.search.worker import WORKER
 from halma.kernel.training.adam import random_below
+
+# A greedy seat makes its longest move, and so rides on others' ladders. A blocker does too, but leaves its rearmost
+# counters at home. A raider sends its foremost ones ahead, and a sealer plugs the cells round a rival's last at home.
+SEARCHER, GREEDY, BLOCKER, RAIDER, SEALER = range(5)
 
 POLICY = np.dtype(
     [
-        ("objective", OBJECTIVE),
+        ("worker", WORKER),
         ("random", "i8"),
-        ("cell_bonus", "i8", 256),  # a random score for a counter on each slot, which varies the routes taken
-        ("random_until", "i8"),  # before this turn it moves by distance with much noise, and gives no samples
-        ("greedy_until", "i8"),  # before this turn it makes its longest move, and so rides on others' ladders
-        ("blocks_below", "i8"),  # its counters of a lower advance than this never move, and block its home
-        ("moves", "i4", MAX_MOVES),
-        ("scores", "i4", MAX_MOVES),
+        ("script", "i8"),
+        ("scripted_until", "i8"),  # the turn from which it searches
+        ("random_until", "i8"),  # before this turn it moves by distance with much noise
+        ("blocks_below", "i8"),  # its counters of a lower advance than this never move
     ],
     align=True,
 )
 
-STYLES = 40
-PLAIN_STYLE = STYLES - 1
-_GREEDY_STYLES = 10
 _OPENING_TURNS = 3
 _MOST_RETREAT = 2  # in diagonals
-_NOISE, _MOST_CELL_BONUS = MOVE // 5, MOVE
-_MOVES_PER_RANDOM_MOVE = 32
-_RIVALRY_SPREAD = 4
+_NOISE, _SCRIPT_NOISE = 5 * CELL_DISTANCE // 2, CELL_DISTANCE // 2
+_PLUG = 4 * CELL_DISTANCE  # what a sealer gains by a cell beside the counter, or a hop away from it
+_MOST_CELL_PENALTY = ONE_MOVE // 2
+_RIVALRY_SPREAD = 3
+_FEW_OUTSIDE = 3
 
 
 @inlined
-def set_rivalry(policy: Struct, rivalry: int) -> None:
-    """Set the weight of delaying each other seat, where `FULL_WEIGHT` is that of the seat's own arrival."""
-    for seat in range(MAX_SEATS):
-        policy.objective.seat_weight[seat] = -FULL_WEIGHT if seat == policy.objective.seat else rivalry
+def draw_script(owner: Struct) -> int:
+    """Of 40 seats 1 blocks, 1 raids, 4 seal and 6 are greedy."""
+    number = random_below(owner, 40)
+    return SEARCHER if number >= 12 else GREEDY if number >= 6 else SEALER if number >= 2 else BLOCKER + number
 
 
 @helper
-def draw_policy(policy: Struct, seat: int, style: int, typical_turns: int, rivalry: int) -> None:
-    """Draw a seat's policy. Of the `STYLES`, one in 4 starts greedily, and one in 40 also blocks its home."""
-    policy.objective.seat = seat
-    set_rivalry(policy, rivalry and rivalry - _RIVALRY_SPREAD + random_below(policy, 2 * _RIVALRY_SPREAD + 1))
-    policy.random_until = 1 + random_below(policy, _OPENING_TURNS if random_below(policy, 10) else 2 * typical_turns)
-    is_greedy = style < _GREEDY_STYLES
-    policy.greedy_until = typical_turns // 3 + random_below(policy, typical_turns // 2) if is_greedy else 0
-    policy.blocks_below = 1 + random_below(policy, 2) if style == 0 else 0
-    most_bonus = random_below(policy, _MOST_CELL_BONUS)
+def draw_policy(policy: Struct, seat: int, script: int, typical_turns: int, rivalry: int) -> None:
+    """`rivalry` is about the weight of delaying another seat, where `FULL_WEIGHT` is that of one's own arrival."""
+    objective = policy.worker.objective
+    objective.seat, objective.most_retreat, objective.alone = seat, _MOST_RETREAT, 0
+    objective.salt = random_below(policy, 1 << 30) << 16
+    rivalry = rivalry and rivalry - _RIVALRY_SPREAD + random_below(policy, 2 * _RIVALRY_SPREAD + 1)
+    for other in range(MAX_SEATS):
+        objective.seat_weight[other] = -FULL_WEIGHT if other == seat else rivalry
+    most_penalty = random_below(policy, _MOST_CELL_PENALTY)  # varies the routes that are taken
     for slot in range(256):
-        policy.cell_bonus[slot] = random_below(policy, most_bonus + 1)
+        objective.cell_penalty[seat, slot] = random_below(policy, most_penalty + 1)
+    policy.worker.node_limit = 1 << 62
+
+    policy.random_until = 1 + random_below(
+        policy, _OPENING_TURNS + 1 if random_below(policy, 10) else typical_turns // 2
+    )
+    some_turns = typical_turns // 3 + random_below(policy, typical_turns // 2)
+    policy.script, policy.blocks_below = script, 1 + random_below(policy, 2) if script == BLOCKER else 0
+    policy.scripted_until = 0 if script == SEARCHER else some_turns if script in (GREEDY, RAIDER) else NEVER
 
 
 @inlined
-def follows_the_network(policy: Struct) -> bool:
+def searches_throughout(policy: Struct) -> bool:
     """Whether it does so from the opening on, so that its number of moves measures the network."""
-    return bool(policy.random_until <= _OPENING_TURNS and not policy.greedy_until)
+    return bool(policy.random_until <= _OPENING_TURNS + 1 and policy.script == SEARCHER)
 
 
 @inlined
-def _list_allowed(network: Struct, policy: Struct, state: Struct, moves: Array) -> int:
-    seat, count = state.seat, 0
+def _straggler(network: Struct, state: Struct, seat: int) -> int:
+    """The slot of the other seats' counter that is deepest in the target of `seat`, or -1."""
+    found = -1
+    for parity in range(4):
+        counters = state.taken[parity] & ~state.armies[seat, parity] & network.game.target[seat, parity]
+        while counters:
+            slot = 64 * parity + lowest(counters)
+            found = slot if found < 0 or network.advance[seat, slot] > network.advance[seat, found] else found
+            counters = drop_lowest(counters)
+    return found
+
+
+@inlined
+def _is_way_out(game: Struct, straggler: int, slot: int) -> bool:
+    """Whether the counter on `straggler` could step or hop to a slot."""
+    parity = straggler >> 6
+    masks = game.hops[parity, 0], game.hops[parity, 1], game.hops[parity, 3], game.hops[parity, 2]
+    is_landing = slot >> 6 == parity and hop_once(1 << (straggler & 63), masks) >> (slot & 63) & 1 == 1
+    return is_landing or holds(game.steps[straggler], slot)
+
+
+@inlined
+def _scripted_worth(network: Struct, policy: Struct, seat: int, straggler: int, slot: int) -> int:
+    """What a counter on a slot is worth to a script, in `CELL_DISTANCE`."""
+    worth = CELL_DISTANCE * holds(network.game.target[seat], slot) - network.distance[seat, slot]
+    if policy.script in (RAIDER, SEALER):
+        worth += network.advance[seat, slot] ** 2 // 2
+    return int(worth + _PLUG * (straggler >= 0 and _is_way_out(network.game, straggler, slot)))
+
+
+@helper
+def scripted_move(network: Struct, policy: Struct, state: Struct, is_random: bool) -> int:
+    """The move that gains most by the policy's script, give or take a little noise or, if `is_random`, much."""
+    seat, moves, scores, count = state.seat, policy.worker.moves[0], policy.worker.scores[0], 0
+    straggler = _straggler(network, state, seat) if policy.script == SEALER else -1
     for index in range(list_moves(network.game, state, seat, moves)):
         move = moves[index]
+        start, end = move >> 8, move & 255
         if (
             diagonals_gained(network, seat, move) >= -_MOST_RETREAT
-            and network.advance[seat, move >> 8] >= policy.blocks_below
+            and network.advance[seat, start] >= policy.blocks_below
         ):
-            moves[count] = move
+            moves[count], scores[count] = move, random_below(policy, _NOISE if is_random else _SCRIPT_NOISE)
+            scores[count] += _scripted_worth(network, policy, seat, straggler, end)
+            scores[count] -= _scripted_worth(network, policy, seat, straggler, start)
             count += 1
-    return count
+    return int(moves[best_index(scores, 0, count, 1)]) if count else PASS
+
+
+@inlined
+def _races_alone(game: Struct, objective: Struct, state: Struct, last_contested_turn: int) -> bool:
+    """Rivalry ends near the finish, and after some turns, or two seats might hold each other up for ever."""
+    alone = state.turn > last_contested_turn
+    for seat in range(game.seats):
+        outside = 0
+        for parity in range(4):
+            outside += popcount(state.armies[seat, parity] & ~game.target[seat, parity])
+        alone |= objective.seat_weight[seat] == 0 or outside <= _FEW_OUTSIDE
+    return bool(alone)
 
 
 @helper
-def choose(network: Struct, accumulator: Struct, policy: Struct, state: Struct) -> int:
-    """The policy's move for the seat to move."""
-    moves, scores, distance = policy.moves, policy.scores, network.distance[state.seat]
-    count = _list_allowed(network, policy, state, moves)
-    if count == 0:
-        return PASS
-    explores = state.turn < policy.random_until or random_below(policy, _MOVES_PER_RANDOM_MOVE) == 0
-    if explores or state.turn < policy.greedy_until:
-        for index in range(count):
-            nearer = distance[moves[index] >> 8] - distance[moves[index] & 255]
-            scores[index] = nearer + random_below(policy, 40 if explores else 8)
-    else:
-        estimate_moves(network, accumulator, policy.objective, state, moves, scores, count)
-        for index in range(count):
-            bonus = policy.cell_bonus[moves[index] & 255] - policy.cell_bonus[moves[index] >> 8]
-            scores[index] += bonus + random_below(policy, _NOISE)
-    return int(moves[best_index(scores, 0, count, 1)])
+def prepare_search(game: Struct, policy: Struct, state: Struct, depth: int, last_contested_turn: int) -> int:
+    """Set the objective for a search of `state`, and give its depth: `depth` plies, or about half as many own moves."""
+    worker, objective = policy.worker, policy.worker.objective
+    if not objective.alone and _races_alone(game, objective, state, last_contested_turn):
+        objective.alone, objective.salt = 1, objective.salt + (1 << 46)
+        for seat in range(MAX_SEATS):
+            objective.seat_weight[seat] = -FULL_WEIGHT * (seat == objective.seat)
+    if state.turn & 7 == 0:
+        forget(worker, game.seats)
+    return depth // 2 + 1 if objective.alone else depth

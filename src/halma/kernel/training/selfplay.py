@@ -3,104 +3,138 @@
 A game here goes on until every seat has arrived, since each seat learns its own number of moves.
 """
 
+import math
+
 import numpy as np
 
-from halma.kernel.evaluation.nnue import ACCUMULATOR, ONE_MOVE, clear, evaluate, update
-from halma.kernel.game import MAX_SEATS, arrived, copy_state, next_seat, pass_turn, toggle
-from halma.kernel.jit import Array, Struct, helper, kernel
-from halma.kernel.training.adam import BATCH, adam_step, new_sample, random_below
+from halma.kernel.evaluation.nnue import ACCUMULATOR, ONE_MOVE, clear, evaluate, handwritten_estimate, update
+from halma.kernel.game import MAX_SEATS, PASS, arrived, copy_state, pass_turn, toggle
+from halma.kernel.jit import Array, Struct, helper, inlined, kernel
+from halma.kernel.search.alphabeta import search
+from halma.kernel.search.ordering import INFINITY, forget
+from halma.kernel.training.adam import random_below
 from halma.kernel.training.policies import (
-    PLAIN_STYLE,
+    BLOCKER,
     POLICY,
-    STYLES,
-    choose,
+    SEALER,
+    SEARCHER,
     draw_policy,
-    follows_the_network,
-    set_rivalry,
+    draw_script,
+    prepare_search,
+    scripted_move,
+    searches_throughout,
 )
 
+_MAX_PLIES = 4096
 SELFPLAY = np.dtype(
     [
         ("accumulator", ACCUMULATOR),
         ("random", "i8"),
         ("typical_turns", "i8"),  # of a game on this board
         ("rivalry", "i8"),  # the mean of the policies'
-        # By seat, for the game in hand.
+        ("depth", "i8"),  # of their searches, in plies
+        # For the game in hand.
         ("policies", POLICY, MAX_SEATS),
-        ("arrival", "i8", MAX_SEATS),  # the number of plies played when it arrived, or -1
-        # Totals over the seats that followed the network.
+        ("arrival", "i8", MAX_SEATS),  # the number of plies played when each seat arrived, or -1
+        ("chosen_by", "i1", _MAX_PLIES),
+        # Totals over the seats that searched throughout.
         ("arrivals", "i8"),
         ("turns", "i8"),
     ],
     align=True,
 )
+_NOBODY, _SEARCH, _SCRIPT, _CHANCE = range(4)
+_MOVES_PER_RANDOM_MOVE = 24
 _LAMBDA = 0.6
+# A seat that is sealed in never arrives. Without a cap on its moves, those few games would outweigh all the others.
+_MOST_TIMES_THE_GUESS, _MOST_EXTRA_MOVES = 1.5, 6
 
 
 @helper
 def _draw_policies(game: Struct, selfplay: Struct) -> None:
-    """One seat gets the plain style, and the others share a random one."""
-    plain_seat, style = random_below(selfplay, game.seats), random_below(selfplay, STYLES)
+    """One seat searches, and the others share a random script."""
+    searcher, script = random_below(selfplay, game.seats), draw_script(selfplay)
     for seat in range(game.seats):
         policy = selfplay.policies[seat]
         policy.random, selfplay.arrival[seat] = random_below(selfplay, 1 << 30), -1
-        draw_policy(
-            policy, seat, PLAIN_STYLE if seat == plain_seat else style, selfplay.typical_turns, selfplay.rivalry
-        )
+        draw_policy(policy, seat, SEARCHER if seat == searcher else script, selfplay.typical_turns, selfplay.rivalry)
+        clear(policy.worker.accumulator)
+        forget(policy.worker, game.seats)
+
+
+@inlined
+def _who_chooses(selfplay: Struct, state: Struct) -> int:
+    policy = selfplay.policies[state.seat]
+    if selfplay.arrival[state.seat] >= 0:
+        return _NOBODY
+    if state.turn < policy.random_until or random_below(policy, _MOVES_PER_RANDOM_MOVE) == 0:
+        return _CHANCE
+    return _SCRIPT if state.turn < policy.scripted_until else _SEARCH
 
 
 @helper
-def _play_game(network: Struct, selfplay: Struct, states: Array) -> int:
-    """Fill `states` from `states[0]` on, and return the number of plies."""
-    game = network.game
-    for ply in range(1, len(states)):
-        state, seat, racing = states[ply], states[ply - 1].seat, 0
-        copy_state(states[ply - 1], state)
-        if state.turn == selfplay.typical_turns:
-            set_rivalry(selfplay.policies[seat], 0)  # or two seats might hold each other up for ever
-        if selfplay.arrival[seat] < 0:
-            toggle(state, seat, choose(network, selfplay.accumulator, selfplay.policies[seat], state))
-        pass_turn(game, state)
-        for other in range(game.seats):
-            if selfplay.arrival[other] < 0 and arrived(game, state, other):
-                selfplay.arrival[other] = ply
-            racing += selfplay.arrival[other] < 0 and not selfplay.policies[other].blocks_below
-        if not racing:
-            return ply
-    return len(states) - 1
-
-
-@helper
-def _add_samples(network: Struct, selfplay: Struct, learner: Struct, states: Array, seat: int) -> None:
-    """Add a seat's positions to the replay buffer, each with its lambda-return, which is computed from the end."""
-    last, target = len(states) - 1, 0.0
-    for ply in range(last, -1, -1):
-        state = states[ply]
-        if state.turn < selfplay.policies[seat].random_until:
-            break
-        update(network, selfplay.accumulator, state)
-        estimate = float(evaluate(network, selfplay.accumulator, state, seat))
-        if ply == last and selfplay.arrival[seat] < 0:
-            target = min(estimate, float(selfplay.typical_turns * ONE_MOVE))
-        copy_state(state, new_sample(network, learner, state, seat, target))
-        if state.seat == next_seat(network.game, seat):
-            share = 1.0 if ply == last else _LAMBDA
-            target = ONE_MOVE + share * target + (1 - share) * estimate
+def _note_arrivals(game: Struct, selfplay: Struct, state: Struct, plies: int) -> int:
+    """Note the seats that have just arrived, and count those that are still on their way."""
+    racing = 0
+    for seat in range(game.seats):
+        policy = selfplay.policies[seat]
+        if selfplay.arrival[seat] < 0 and arrived(game, state, seat):
+            selfplay.arrival[seat] = plies
+            selfplay.arrivals += searches_throughout(policy)
+            selfplay.turns += searches_throughout(policy) * (plies + game.seats - 1) // game.seats
+        racing += selfplay.arrival[seat] < 0 and policy.script not in (BLOCKER, SEALER)
+    return racing
 
 
 @kernel
-def learn(network: Struct, selfplay: Struct, learner: Struct, states: Array, games: int) -> None:
-    """Play and learn from games that start at `states[0]`, and last at most as long as `states`."""
-    for _ in range(games):
-        _draw_policies(network.game, selfplay)
-        plies = _play_game(network, selfplay, states)
-        for seat in range(network.game.seats):
-            last = plies if selfplay.arrival[seat] < 0 else selfplay.arrival[seat]
-            if not selfplay.policies[seat].blocks_below:
-                _add_samples(network, selfplay, learner, states[: last + 1], seat)
-            if follows_the_network(selfplay.policies[seat]):
-                selfplay.arrivals += 1
-                selfplay.turns += states[last - 1].turn
-        while learner.steps * BATCH < learner.samples:
-            adam_step(network, learner)
-        clear(selfplay.accumulator)
+def play_game(network: Struct, selfplay: Struct, states: Array, moves: Array, table: Array, stack: Array) -> int:
+    """Fill `moves`, and `states` from `states[0]` on, for as long as they have room. Return the number of plies."""
+    game = network.game
+    _draw_policies(game, selfplay)
+    for ply in range(len(states) - 1):
+        state, policy, moves[ply] = states[ply + 1], selfplay.policies[states[ply].seat], PASS
+        copy_state(states[ply], state)
+        selfplay.chosen_by[ply] = chooser = _who_chooses(selfplay, state)
+        if chooser == _SEARCH:
+            depth = prepare_search(game, policy, state, selfplay.depth, selfplay.typical_turns)
+            copy_state(state, stack[0])
+            search(network, policy.worker, table, stack, 0, depth, -INFINITY, INFINITY, 0)
+            moves[ply] = policy.worker.best_move
+        elif chooser != _NOBODY:
+            moves[ply] = scripted_move(network, policy, state, chooser == _CHANCE)
+        toggle(state, state.seat, moves[ply])
+        pass_turn(game, state)
+        if not _note_arrivals(game, selfplay, state, ply + 1):
+            return ply + 1
+    return len(states) - 1
+
+
+@kernel
+def write_targets(network: Struct, selfplay: Struct, states: Array, targets: Array) -> None:
+    """Write what the network should add to each hand-written estimate, by seat and ply: the lambda-return.
+
+    It is computed from the end. A move by chance, or by the seat's own script, says nothing of good play; so there
+    is no target before it, and the return starts anew from the network's estimate (as in Watkins's Q(lambda)).
+    """
+    clear(selfplay.accumulator)
+    for seat in range(network.game.seats):
+        last, needed = selfplay.arrival[seat] if selfplay.arrival[seat] >= 0 else len(states) - 1, 0.0
+        for ply in range(targets.shape[1]):
+            targets[seat, ply] = math.nan
+        for ply in range(last, -1, -1):
+            state, is_own = states[ply], states[ply].seat == seat
+            update(network, selfplay.accumulator, state)
+            guess = handwritten_estimate(network, state, seat) / ONE_MOVE
+            most = _MOST_TIMES_THE_GUESS * max(guess, 0) + _MOST_EXTRA_MOVES
+            estimate = min(evaluate(network, selfplay.accumulator, state, seat) / ONE_MOVE, most)
+            if ply == last:
+                needed = 0.0 if selfplay.arrival[seat] >= 0 else most
+            elif selfplay.chosen_by[ply] == _CHANCE or (is_own and selfplay.chosen_by[ply] == _SCRIPT):
+                needed = estimate
+                continue
+            else:
+                needed = min(needed + is_own, most)
+            if state.turn >= selfplay.policies[seat].scripted_until:
+                targets[seat, ply] = needed - guess
+            if is_own and ply < last:
+                needed += (1 - _LAMBDA) * (estimate - needed)

@@ -35,7 +35,7 @@ def _warm_engine(_: Control) -> None:
 
 
 def _move(control: Control, time: float, level: int = STRONGEST, **game: Any) -> Json:
-    found = Engine(level).best(_game(**game), time=time, stop=control.stop)
+    found = Engine(level).best(_game(**game), time=time, stop=control.stop, vary=True)
     return {"move": str(found.move), "seconds": found.seconds}
 
 

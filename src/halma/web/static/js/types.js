@@ -97,7 +97,7 @@
  *
  * @typedef {GameRecord & { played: number }} GameTree
  * @typedef {GameRecord & { id: string, game: string | null, version: number, is_own: boolean }} StoredStudy
- * @typedef {{ move: string, score: number, line: string[] }} Candidate
+ * @typedef {{ move: string, score: number, chance: number, line: string[] }} Candidate
  * @typedef {{ best: string, loss: number, score: number, mark: string }} Verdict
  *
  * @typedef {object} Family what the rules of a family of puzzles do

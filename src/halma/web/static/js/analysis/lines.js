@@ -82,7 +82,7 @@ export class EngineLines {
     const candidates = (this.#position && this.#known.get(this.#position)) ?? [];
     const mover = this.#position?.mover ?? "";
     const thinking = this.#position ? "Thinking…" : "";
-    this.#lead.textContent = candidates.length ? leadInWords(rules, mover, candidates[0].score) : thinking;
+    this.#lead.textContent = candidates.length ? leadInWords(rules, mover, candidates[0]) : thinking;
     const arrows = candidates
       .map(({ move }, rank) => ({ route: routeOf(move), kind: rank ? "other" : "best" }))
       .reverse();

@@ -2,7 +2,7 @@
 
 import { colour } from "../words.js";
 
-/** @import { Rules } from "../types.js" */
+/** @import { Candidate, Rules } from "../types.js" */
 
 export const DECIDED = 100;
 
@@ -24,12 +24,14 @@ export function signed(score) {
 /**
  * @param {Rules} rules
  * @param {string} mover
- * @param {number} score
+ * @param {Candidate} best
  */
-export function leadInWords({ sides }, mover, score) {
+export function leadInWords({ sides }, mover, { score, chance }) {
   const isOwn = score > 0 || sides.length > 2;
   const side = colour(sides.find((each) => each.includes(mover) === isOwn) ?? mover);
   const way = isOwn && score < 0 ? "behind" : "ahead";
   if (Math.abs(score) >= DECIDED) return `${side}: a forced ${way === "ahead" ? "win" : "loss"}`;
-  return Math.abs(score) < 0.05 ? "Level" : `${side} ${way} by ${Math.abs(score).toFixed(1)} moves`;
+  if (Math.abs(score) < 0.05) return "Level";
+  const percent = Math.round(100 * (isOwn ? chance : 1 - chance));
+  return `${side} ${way} by ${Math.abs(score).toFixed(1)} moves, ${percent}% to win`;
 }

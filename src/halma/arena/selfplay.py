@@ -1,0 +1,82 @@
+"""Games of the engine against itself, as arrays to learn from."""
+
+import random
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halma.arena.referee import LAST_TURN, opening
+from halma.cluster import run_tasks
+from halma.engine import Engine
+from halma.rules.cells import coordinates
+from halma.rules.position import Position
+from halma.rules.ruleset import Rules
+
+VERSION = 1
+NO_CELL, EMPTY = -1, 0
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """Each game opens with `opening` turns of random moves, which are not kept. Then each move gets `nodes`."""
+
+    rules: str
+    nodes: int
+    level: int
+    weights: str | None
+    opening: int
+    seed: int
+
+    def games(
+        self, count: int, workers: int | None = None, scheduler: str | None = None
+    ) -> Iterator[tuple[int, Arrays]]:
+        """Each game's number and arrays, as it ends."""
+        tasks = (asdict(self) | {"number": number} for number in range(count))
+        with closing(run_tasks(_play, tasks, workers=workers, scheduler=scheduler)) as results:
+            for number, result in results:
+                yield number, _game_arrays(Rules.parse(self.rules), number, result)
+
+    def joined(self, games: dict[int, Arrays]) -> Arrays:
+        """The arrays of a file: the games in order, a row for each ply."""
+        ordered = [games[number] for number in sorted(games)]
+        arrays = {name: np.concatenate([game[name] for game in ordered]) for name in ordered[0]}
+        return arrays | {"rules": np.array(self.rules), "version": np.array(VERSION)}
+
+
+def _play(task: dict[str, Any]) -> dict[str, Any]:
+    rules, chance = Rules.parse(task["rules"]), random.Random(f"selfplay {task['seed']} {task['number']}")
+    game = opening(rules, task["opening"], chance.getrandbits(63))
+    engine, plies = Engine(task["level"], seed=chance.getrandbits(63), weights=task["weights"]), []
+    while not game.outcome() and game.position.turn <= (rules.limit or LAST_TURN):
+        found = engine.best(game, nodes=task["nodes"])
+        plies.append([str(game.position), found.move.route[:1] + found.move.route[-1:], found.score])
+        game.push(found.move)
+    outcome = game.outcome()
+    return {"plies": plies, "winners": outcome.winners if outcome else ()}
+
+
+def _game_arrays(rules: Rules, number: int, game: dict[str, Any]) -> Arrays:
+    index = {cell: rules.size * coordinates(cell)[1] + coordinates(cell)[0] for cell in rules.board}
+    texts, ends, scores = zip(*game["plies"], strict=True)
+    positions, boards = [Position.parse(text, rules) for text in texts], np.full((len(texts), rules.size**2), NO_CELL)
+    boards[:, list(index.values())] = EMPTY
+    for board, position in zip(boards, positions, strict=True):
+        for seat, army in enumerate(position.armies):
+            board[[index[cell] for cell in army]] = seat + 1
+    seats = [position.seat for position in positions]
+    results = [(1 if letter in game["winners"] else -1) * bool(game["winners"]) for letter in rules.letters]
+    return {
+        "positions": boards.astype(np.int8).reshape(-1, rules.size, rules.size),
+        "seats": np.array(seats, np.int8),
+        "turns": np.array([position.turn for position in positions], np.int32),
+        "moves": np.array([[index[cell] for cell in pair] or [NO_CELL] * 2 for pair in ends], np.int16),
+        "scores": np.array(scores, np.float32),
+        "results": np.take(np.array(results, np.int8), seats),
+        "games": np.full(len(seats), number, np.int32),
+    }
