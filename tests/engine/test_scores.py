@@ -82,6 +82,43 @@ def test_the_chance_follows_the_score():
     assert 0.08 < Engine().best(Game("star6"), nodes=20_000).chance < 0.3
 
 
+def test_a_loss_in_one_is_forced_after_the_armies_have_parted():
+    found = Engine().best(Game("halma8", "BB1B4/BBBB4/B7/BB6/7A/4A1AA/5AAA/4AA1A B 27"), nodes=100_000)
+    assert (found.score, found.chance) == (-100, 0)
+
+
+@pytest.mark.parametrize(
+    ("rules", "position"),
+    [
+        ("ugolki", "BBBB4/BBBB4/BB1B4/2B5/5A2/4A1AA/4AAAA/4AAAA A 52"),
+        ("halma8,deadline=none", "8/8/8/3B4/8/8/8/A7 A 300"),
+    ],
+)
+def test_a_certain_draw_is_level(rules, position):
+    found = Engine().best(Game(rules, position), nodes=100_000)
+    assert (found.score, found.chance) == (0, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("rules", "position"),
+    [
+        ("halma4", "AAAA12/AAAA12/AAA13/AA14/" + "16/" * 8 + "14CC/13CCC/12CCCC/12CCCC A 1"),
+        ("star6", "1/2/3/4/AAAA9/AAA9/AA9/A9/9/9D/9DD/9DDD/9DDDD/4/3/2/1 A 1"),
+        ("halma", "A15/" + "16/" * 14 + "15B A 1"),
+    ],
+)
+def test_equal_armies_are_level_though_others_are_missing(rules, position):
+    found = Engine().best(Game(rules, position), nodes=2000)
+    assert abs(found.score) <= 1.5
+    assert 0.45 < found.chance < 0.8
+
+
+@pytest.mark.parametrize(("mover", "chance"), [("A", 0.01), ("B", 0.99)])
+def test_a_side_that_cannot_meet_the_deadline_has_hardly_a_chance(mover, chance):
+    game = Game("halma8", f"AAAA4/AAA5/AA6/A7/7B/6BB/5BBB/4BBBB {mover} 26")
+    assert Engine().best(game, nodes=2000).chance == chance
+
+
 def test_many_positions_are_evaluated_as_each_is_alone():
     game, engine = Game("star6-partners"), Engine(3, seed=0)
     for _ in range(30):

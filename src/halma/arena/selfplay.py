@@ -1,5 +1,6 @@
 """Games of the engine against itself, as arrays to learn from."""
 
+import io
 import random
 from collections.abc import Iterator
 from contextlib import closing
@@ -42,11 +43,12 @@ class SelfPlay:
             for number, result in results:
                 yield number, _game_arrays(Rules.parse(self.rules), number, result)
 
-    def joined(self, games: dict[int, Arrays]) -> Arrays:
-        """The arrays of a file: the games in order, a row for each ply."""
+    def stored(self, games: dict[int, Arrays]) -> bytes:
+        """The bytes of a file: the games in order, a row for each ply."""
         ordered = [games[number] for number in sorted(games)]
         arrays = {name: np.concatenate([game[name] for game in ordered]) for name in ordered[0]}
-        return arrays | {"rules": np.array(self.rules), "version": np.array(VERSION)}
+        np.savez_compressed(file := io.BytesIO(), rules=self.rules, version=VERSION, **arrays)  # type: ignore[arg-type]
+        return file.getvalue()
 
 
 def _play(task: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from halma.formats.files import replacing
 from halma.rules.result import counted
 from halma.rules.ruleset import Rules
 
+_FEW_GAMES = 2000
 _MOST_SELFPLAY_GAMES = 20_000
 
 commands = typer.Typer()
@@ -39,15 +40,15 @@ def train(
     """Learn the engine's evaluation by self-play."""
     parsed = Rules.parse(rules)
     if out and not out.is_dir():
-        raise HalmaError(f"{out}: there is no such folder")
+        raise HalmaError(f"{out}: there is no such folder; --out takes a folder, and the rules name the file")
     from halma.engine import training, weights
 
+    if games < _FEW_GAMES:
+        note(f"Fewer than {_FEW_GAMES:,} games teach little or nothing; a good file takes tens of thousands.")
     path = (out or _made(weights.user_folder())) / weights.weights_name(parsed)
     for latest in training.train(parsed, games, seed, shards, scheduler, checkpoint, depth=depth, start=start):
         note(f"{latest.games:>9,} games: {latest.moves:.1f} moves to arrive")
-    keep_old(path, unless=lambda old: old == latest.stored)
-    with replacing(path) as file:
-        file.write(latest.stored)
+    _write(path, latest.stored)
     if (found := weights.find_weights(parsed)) is None or not found.samefile(path):
         note(f"The engine does not use this file by itself. To try it: halma best --rules {parsed} --weights {path}")
     if json:
@@ -73,8 +74,6 @@ def selfplay(
     """Have the engine play itself, and write the positions, moves, scores and results as NumPy arrays."""
     parsed = Rules.parse(rules)
     check_writable(out)
-    import numpy as np
-
     from halma.arena.selfplay import Arrays, SelfPlay
 
     announce_compiles()
@@ -90,14 +89,20 @@ def selfplay(
         # Whatever stops the run, the games that were finished are kept.
         if finished:
             with uninterrupted():
-                keep_old(out)
-                with replacing(out) as file:
-                    np.savez_compressed(file, **plan.joined(finished))  # type: ignore[arg-type]
+                _write(out, plan.stored(finished))
+                if len(finished) < games:
+                    note(f"Stopped after {len(finished)} of {games} games.")
                 plies = sum(len(arrays["seats"]) for arrays in finished.values())
                 if json:
                     print_json({"file": str(out), "games": len(finished), "positions": plies})
                 else:
                     print(f"{out}: {counted(len(finished), 'game')}, {counted(plies, 'position')}")
+
+
+def _write(path: Path, data: bytes) -> None:
+    keep_old(path, unless=lambda old: old == data)
+    with replacing(path) as file:
+        file.write(data)
 
 
 def _made(folder: Path) -> Path:

@@ -1,18 +1,34 @@
 """From a score to a chance of winning. `benchmarks/calibration.py` fits the curve to games of self-play."""
 
 import math
+from collections.abc import Iterator
 
 from halma.engine.analysis import DECIDED_SCORE
-from halma.rules.ruleset import Rules
+from halma.rules.position import Position
 
 # The lead that makes the odds e to 1: so much at the finish, and so much more by the root of the moves still to go.
 SCALE_AT_FINISH, SCALE_GROWTH = 0.2, 0.25
 _MOST_UNPROVED = 0.99
 
 
-def winning_chance(rules: Rules, score: float, moves_to_go: float) -> float:
-    """The chance of the side that has a score, when the leading seat needs `moves_to_go` more. A draw counts half."""
+def winning_chance(position: Position, side: tuple[int, ...], score: float, moves_to_go: float) -> float:
+    """The chance of a side with this score, when the leading seat needs `moves_to_go` more. A draw counts half."""
     if abs(score) >= DECIDED_SCORE:
         return float(score > 0)
+    rivals = {position.rules.side_of(seat) for seat, army in enumerate(position.armies) if army} - {side}
     odds = math.exp(score / (SCALE_AT_FINISH + SCALE_GROWTH * math.sqrt(max(moves_to_go, 0))))
-    return round(min(max(odds / (odds + len(rules.sides) - 1), 1 - _MOST_UNPROVED), _MOST_UNPROVED), 3)
+    for late in () if position.outcome else _too_late(position):
+        if late == side and rivals:
+            return round(1 - _MOST_UNPROVED, 3)
+        rivals.discard(late)
+    return round(min(max(odds / (odds + len(rivals)), 1 - _MOST_UNPROVED), _MOST_UNPROVED), 3)
+
+
+def _too_late(position: Position) -> Iterator[tuple[int, ...]]:
+    """The sides with more counters in foreign yards than moves to the deadline, in the order in which it meets them."""
+    rules = position.rules
+    deadline = max(rules.deadline or math.inf, position.turn)
+    for seat in rules.seats_from(position.seat if position.turn == deadline else 0):
+        moves_left = max(deadline - position.turn + (seat >= position.seat), 1)
+        if len(position.armies[seat] & rules.yards - rules.targets[seat]) > moves_left:
+            yield rules.side_of(seat)

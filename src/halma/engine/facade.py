@@ -100,7 +100,7 @@ class Engine:
             report
         )
 
-    def evaluate(self, positions: Iterable[Position]) -> "NDArray[np.float64]":
+    def evaluate(self, positions: Position | Iterable[Position]) -> "NDArray[np.float64]":
         """For each of many positions under the same rules, the lead of the mover's side in moves.
 
         It is the evaluation alone, with no search and no regard to endings.
@@ -108,9 +108,11 @@ class Engine:
         from halma.engine.evaluation import network_for
         from halma.engine.race import static_leads
 
-        listed = list(positions)
+        listed = [positions] if isinstance(positions, Position) else list(positions)
         rules = listed[0].rules if listed and isinstance(listed[0], Position) else Rules()
         for index, each in enumerate(listed):
-            if not isinstance(each, Position) or (each.rules is not rules and each.rules != rules):
-                raise HalmaError(f"positions[{index}] is not a Position with the same rules as the first")
+            if not isinstance(each, Position):
+                raise HalmaError(f"positions[{index}] is a {type(each).__name__}, and not a Position")
+            if each.rules is not rules and each.rules != rules:
+                raise HalmaError(f"positions[{index}] has the rules {each.rules}, and the first has {rules}")
         return static_leads(network_for(rules, self.weights_for(rules)), rules, listed)

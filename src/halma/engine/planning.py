@@ -29,7 +29,8 @@ _RIVALS_WIDTH, _RIVALS_SHARE = 24, 0.2  # of the beam that finishes for the riva
 _TURNS_AHEAD = 8
 # Each turn further off counts for less, since the rivals may well not reply as predicted.
 _DISCOUNT = 0.9
-# A plan loses a move for each dozen cells that it lets a rival gain, or it would build them ladders.
+# A plan loses a move for each dozen cells that it lets a rival gain, or it would build them ladders. That fades as
+# trust rises above `_WARY_TRUST`: against a rival who is merely greedy, the soonest finish is the best.
 _REPLY_PENALTY = MOVE / (12 * CELL_DISTANCE)
 _WORST_SCORE = -1000 * MOVE
 _ANY_MOVE = np.zeros(0, np.int32)
@@ -38,8 +39,8 @@ _RECENT_PLIES = 24
 _NEARLY_LONGEST = 0.75
 # Before any evidence, the rivals count as having made so many moves, and this share of them their longest.
 _PRIOR_MOVES, _PRIOR_SHARE = 3, 0.8
-_FULL_TRUST = 0.85
-_SHARES_LONGEST = (0.65, 0.92)  # from no trust to full
+_WARY_TRUST = 0.85
+_SHARES_LONGEST = (0.75, 0.93)  # from no trust to full
 _LEADS = (10.0, 20.0)  # likewise, in moves: far enough ahead, all that matters is to finish
 
 
@@ -52,13 +53,13 @@ def longest_move(position: Position) -> Move:
 
 
 def trust_in_plans(game: Game, lead: float) -> float:
-    """The weight of a plan's score beside alpha-beta's, from 0 to nearly 1. `lead` is the mover's, in moves."""
+    """The weight of a plan's score beside alpha-beta's, from 0 to 1. `lead` is the mover's, in moves."""
     if game.rules.seats > 2:
-        return _FULL_TRUST  # alpha-beta sees too few of one's own moves, and fears too much
+        return _WARY_TRUST  # alpha-beta sees too few of one's own moves, and fears too much
     recent = list(zip(game.positions, game.moves, strict=False))[-_RECENT_PLIES:]
     longest = [_is_nearly_longest(position, move) for position, move in recent if position.seat != game.position.seat]
     share = (sum(longest) + _PRIOR_MOVES * _PRIOR_SHARE) / (len(longest) + _PRIOR_MOVES)
-    return _FULL_TRUST * float(max(np.interp(share, _SHARES_LONGEST, (0, 1)), np.interp(lead, _LEADS, (0, 1))))
+    return float(max(np.interp(share, _SHARES_LONGEST, (0, 1)), np.interp(lead, _LEADS, (0, 1))))
 
 
 @lru_cache(maxsize=256)
@@ -104,7 +105,8 @@ class Planner:
     def ahead(self, root_moves: list[RootMove], multi_pv: MultiPV, trust: float) -> Iterator[list[RootMove]]:
         """Blend each move's score from alpha-beta with that of its best plan, which gets the weight `trust`."""
         seats, rivals = len(self._race.ours), len(self._race.rivals)
-        settings = _BeamSettings(_TURNS_AHEAD * seats, True, _DISCOUNT ** (1 / seats), _REPLY_PENALTY / rivals)
+        penalty = float(np.interp(trust, (_WARY_TRUST, 1), (_REPLY_PENALTY / rivals, 0)))
+        settings = _BeamSettings(_TURNS_AHEAD * seats, True, _DISCOUNT ** (1 / seats), penalty)
         searched, best_score = {each.move: each.score for each in root_moves}, root_moves[0].score
         for width in self._widths():
             groups = self._groups(root_moves, multi_pv.pick(root_moves))

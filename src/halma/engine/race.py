@@ -28,7 +28,8 @@ def moves_needed(network: Struct, states: Array) -> Array:
 def finishes(rules: Rules, states: Array, needed: Array) -> Array:
     """By state and side, when it should arrive: in turns, of which each ply is a fraction. Never, if it is out."""
     seats = np.arange(MAX_SEATS)
-    times = needed + states["turn"][:, None] + (seats < states["seat"][:, None]) + seats / rules.seats
+    within_the_turn = 0 if rules.equalise else seats / rules.seats
+    times = needed + states["turn"][:, None] + (seats < states["seat"][:, None]) + within_the_turn
     return np.asarray(np.where(states["armies"].any(axis=2), times, np.inf)[:, rules.sides].max(axis=2))
 
 
@@ -75,10 +76,10 @@ class Race:
             0.0 if is_drawn else float(self._leads(states, moves_needed(self.network, states)).clip(-1e3, 1e3).mean())
         )
 
-    def shares_of(self, plies: int) -> dict[int, float]:
-        """The moves of each of our seats, if our side plays so many more plies."""
-        order = [seat for seat in self.position.rules.seats_from(self.position.seat) if seat in self.ours]
-        return {seat: len(range(index, plies, len(order))) for index, seat in enumerate(order)}
+    @property
+    def moves_to_go(self) -> float:
+        """What the seat that is furthest on still needs."""
+        return float(self.needed[[*self.ours, *self.rivals]].min())
 
     def _leads(self, states: Array, needed: Array) -> Array:
         rules = self.position.rules

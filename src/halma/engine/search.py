@@ -30,7 +30,9 @@ from halma.rules.position import Position
 from halma.rules.ruleset import Rules
 
 _ROOT_MOVES_PLANNED = 4  # each with a beam of its own
-_PLANNING_SHARE = 0.85  # of the limits, at full trust in plans
+_PLANNING_SHARE = 0.9  # of the limits, at full trust in plans
+_DEPTH_WHEN_PARTED = 4
+_FEWEST_COUNTERS = 0.9  # as a share of all armies, for the learned weights to be believed about the lead
 _LONGEST_LINE = 16
 _SEARCHING_PER_REPORT = 20  # times as long as the last report took
 
@@ -60,6 +62,8 @@ class Search:
         self._threads = SearchThreads(workers, limits.for_search(game.position, level, lines))
         self._max_depth = min(limits.depth or MAX_DEPTH, MAX_DEPTH)
         self._race = Race(game.position, network_for(game.rules, weights))
+        is_sparse = len(game.position.taken) < _FEWEST_COUNTERS * sum(map(len, game.rules.homes))
+        self._judge = Race(game.position, network_for(game.rules, None)) if is_sparse else self._race
         # Distance alone does not foresee that the rival's arrivals will shut a straggler in.
         self._penalties = cell_penalties(game.position, leave_early=not weights, variety=chance if vary else None)
         self._next_report = 0.0
@@ -80,12 +84,12 @@ class Search:
         trust = 1.0 if is_finishing else trust_in_plans(self._game, race.lead)
         multi_pv = self._multi_pv if is_finishing or not trust else self._multi_pv.at_least(_ROOT_MOVES_PLANNED)
 
-        # 3. Deepen alpha-beta iteratively, unless the armies have parted and there is nothing to defend against.
-        if not race.is_parted or self._root_moves[0].score > DECIDED:
-            threads.set_objective(race.objective(self._level.rivalry, self._penalties))
-            for _ in deepening.run(multi_pv, self._max_depth, 1 - _PLANNING_SHARE * trust, self._overlooked):
-                self._root_moves, self._depth = deepening.root_moves, deepening.depth
-                self._report(report)
+        # 3. Deepen alpha-beta iteratively. Once the armies have parted, it only looks for the end of the game.
+        max_depth = min(self._max_depth, _DEPTH_WHEN_PARTED if race.is_parted else MAX_DEPTH)
+        threads.set_objective(race.objective(0 if race.is_parted else self._level.rivalry, self._penalties))
+        for _ in deepening.run(multi_pv, max_depth, 1 - _PLANNING_SHARE * trust, self._overlooked):
+            self._root_moves, self._depth = deepening.root_moves, deepening.depth
+            self._report(report)
 
         # 4. Plan our own moves further ahead, by ever wider beams.
         score = self._root_moves[0].score
@@ -132,8 +136,8 @@ class Search:
         for ranking in rankings:
             planned_depth = (len(ranking[0].plan) - 1) * len(self._game.rules.sides) + 1
             self._root_moves, self._depth = ranking, max(searched_depth, planned_depth)
-            if ranking[0].arrives:
-                self._lead = race.lead_if(rivals_need | race.shares_of(len(ranking[0].plan)))
+            if ranking[0].arrives and rivals_need:
+                self._lead = race.lead_if(rivals_need | {race.position.seat: len(ranking[0].plan)})
             self._report(report)
 
     # The result
@@ -157,9 +161,7 @@ class Search:
                 first_open = first_open or ((root_move.score, lead) if abs(root_move.score) < DECIDED else None)
             lead = round(float(np.clip(lead, 1 - DECIDED_SCORE, found[-1].lead if found else DECIDED_SCORE - 1)), 2) + 0
             score = DECIDED_SCORE * self._proved_result(root_move.move, positions[0]) or lead
-            chance = winning_chance(
-                self._game.rules, score, min(self._race.needed[[*self._race.ours, *self._race.rivals]])
-            )
+            chance = winning_chance(positions[0], self._race.ours, score, self._judge.moves_to_go)
             found.append(Candidate(line[0], score, line, lead=lead, chance=chance))
         best, threads = found[0], self._threads
         effort = self._depth, threads.nodes, threads.seconds
@@ -183,7 +185,7 @@ class Search:
         """
         if self._game.rules.seats > 2 and not positions[-1].outcome:
             positions = positions[:1]
-        return self._race.lead_in([self._game.position, *positions][-2:])
+        return self._judge.lead_in([self._game.position, *positions][-2:])
 
     def _principal_variation(self, root_move: RootMove) -> tuple[tuple[Move, ...], list[Position]]:
         """The plies that the search expects, each checked by the rules, and the position after each."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from halma.errors import NotationError, quoted
-from halma.rules.cells import Cell, Cells
+from halma.rules.cells import STAR_SIZE, Cell, Cells
 from halma.rules.options import whole_number
 from halma.rules.ruleset import MAX_TURN, Rules
 
@@ -29,7 +29,8 @@ def read(rules: Rules, text: str) -> tuple[tuple[Cells, ...], int, int]:
     board, letter, turn = words + ["", "A", "1"][len(words) :]
     ranks = board.split("/")
     if len(ranks) != rules.size:
-        raise NotationError(f"found {len(ranks)} ranks, but the rules {rules} have {rules.size}")
+        hint = "; a position on the star needs rules such as star or star6" * (len(ranks) == STAR_SIZE)
+        raise NotationError(f"found {len(ranks)} ranks, but the rules {rules} have {rules.size}{hint}")
     if letter not in set(rules.letters):
         raise NotationError(f"the seat to move must be one of {', '.join(rules.letters)}, not {quoted(letter)}")
     owners = {cell: owner for rank, row in enumerate(ranks) for cell, owner in _read_rank(rules, rank, row)}
