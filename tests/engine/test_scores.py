@@ -54,7 +54,7 @@ def test_a_forced_ending_holds_against_every_defence(chance):
 
 def test_a_win_is_not_forced_if_a_retreat_stops_it():
     # A needs one more move. B stops it only by a step back, into the last free cell.
-    position = Position.parse("8/8/8/6A1/6B1/6AA/5AAA/4AAAA B 20", "halma8,classic")
+    position = Position.parse("8/8/4B3/6A1/6B1/6AA/5AAA/4AAAA B 20", "halma8,classic")
     found = Engine().best(position, depth=4, lines=8)
     assert [(str(each.move), each.score > -100) for each in found.candidates[:1]] == [("g5-h5", True)]
     assert sum(each.score == -100 for each in found.candidates) >= 4

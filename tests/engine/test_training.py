@@ -31,7 +31,7 @@ def test_training_plays_as_many_games_as_asked():
 
 def test_training_goes_on_from_a_file_of_version_1(tmp_path):
     rules, start = Rules.parse("halma8"), DATA / "weights-v1" / "size8-yard4321-dirs8-seats2.npz"
-    *_, last = training.train(rules, 20, seed=0, shards=1, depth=2, start=start)
+    *_, last = training.train(rules, 1000, seed=0, shards=1, depth=1, start=start)
     before, after = weights.load_weights(start, rules), weights.from_stored(last.stored, rules)
     assert 0 < abs(after - before)[:, :256].mean() < 0.1 * abs(before)[:, :256].mean()
     assert after[:, 256:].any()

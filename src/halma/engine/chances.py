@@ -7,7 +7,7 @@ from halma.engine.analysis import DECIDED_SCORE
 from halma.rules.position import Position
 
 # The lead that makes the odds e to 1: so much at the finish, and so much more by the root of the moves still to go.
-SCALE_AT_FINISH, SCALE_GROWTH = 0.2, 0.25
+SCALE_AT_FINISH, SCALE_GROWTH = 0.05, 0.18
 _MOST_UNPROVED = 0.99
 
 

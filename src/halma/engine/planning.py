@@ -125,6 +125,8 @@ class Planner:
     def finish(self, root_moves: list[RootMove], multi_pv: MultiPV) -> Iterator[list[RootMove]]:
         """Look for the shortest finish while the rivals stand still. It ends early if a beam drops no line."""
         settings, known = _to_the_finish(self._race), dict[int, _Plan]()
+        if root_moves[0].score < -DECIDED:  # every move loses, so it may as well come as near as it can
+            root_moves = [RootMove(each.move, _WORST_SCORE) for each in root_moves]
         for width in self._widths():
             alone = multi_pv.pick(root_moves) if multi_pv != MultiPV() else []
             groups = self._groups(root_moves, alone)
@@ -168,9 +170,8 @@ class Planner:
     def _groups(self, root_moves: list[RootMove], alone: list[RootMove]) -> list[list[int]]:
         """The first moves of each beam. Those `alone` get a beam each; the others share enough to fill the threads."""
         threads = len(self._threads.workers)
-        hopeless = -DECIDED if root_moves[0].score > -DECIDED else -NEVER
-        own = [each.move for each in alone if each.score > hopeless]
-        rest = [each.move for each in root_moves if each.score > hopeless and each.move not in own]
+        own = [each.move for each in alone if each.score > -DECIDED]
+        rest = [each.move for each in root_moves if each.score > -DECIDED and each.move not in own]
         shared = min(threads - len(own) % threads, len(rest))
         return [[move] for move in own] + [rest[first::shared] for first in range(shared)]
 
