@@ -33,12 +33,7 @@ class GreedyPlayer(RandomPlayer):
     """Plays the move that gains the most distance, and any one of several that gain the same."""
 
     def choose(self, game: Game, clocks: Sequence[float] | None = None) -> Move:
-        position, gain = game.position, gains(game.position)
-        home = game.rules.homes[position.seat]
-        if game.rules.star and not (home & position.taken) <= position.armies[position.seat]:
-            # Four counters seal the tip of a point, so it leaves home as soon as others come in.
-            gain = {move: gain[move] for move in gain if gain[move] > 0 and move.start in home} or gain
-        return self.choose_among(gain)
+        return self.choose_among(gains(game.position))
 
     def choose_among(self, gain: dict[Move, float]) -> Move:
         most = max(gain.values())

@@ -14,6 +14,7 @@ from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import CELL_DISTANCE, FIRST_INPUT, MAX_ROWS, NETWORK, ONE_MOVE
 from halma.kernel.game import make_game
 from halma.kernel.jit import Array, Struct
+from halma.rules.cells import Cell
 from halma.rules.geometry import Place, SeatView
 from halma.rules.ruleset import Rules
 
@@ -42,7 +43,7 @@ def new_network(rules: Rules) -> Struct:
     for viewer, view in enumerate(rules.geometry.views):
         slots = [slots_for(rules.board).of[cell] for cell in view.place]
         network["advance"][viewer, slots] = list(view.advance.values())
-        network["distance"][viewer, slots] = CELL_DISTANCE * np.array(list(view.distance.values()))
+        network["distance"][viewer, slots] = [CELL_DISTANCE * distance_to_go(view, cell) for cell in view.place]
         network["cost"][viewer, slots] = ONE_MOVE * _counter_costs(rules, view)
         for army, seat in enumerate(view.seats):
             first = FIRST_INPUT + len(numbers) * army
@@ -50,6 +51,11 @@ def new_network(rules: Rules) -> Struct:
     rear_costs = _rear_costs(rules)
     network["rear_cost"][: len(rear_costs)] = ONE_MOVE * rear_costs
     return network
+
+
+def distance_to_go(view: SeatView, cell: Cell) -> float:
+    """The cells to the target's tip. Entering the target is a gain even where it comes no nearer to that."""
+    return view.distance[cell] + 0.5 * (cell not in view.target)
 
 
 def _place_numbers(rules: Rules) -> dict[Place, int]:

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from halma.engine.evaluation import distance_to_go
 from halma.engine.limits import SearchThreads, was_stopped
 from halma.engine.race import Race
 from halma.engine.root_moves import MultiPV, RootMove, ranked
@@ -69,8 +70,8 @@ def _is_nearly_longest(position: Position, move: Move) -> bool:
 
 def _cells_gained(position: Position, move: Move) -> float:
     """The cells by which a move brings its counter nearer to the far corner."""
-    distance = position.rules.geometry.views[position.seat].distance
-    return 0.0 if move.is_pass else distance[move.start] - distance[move.end]
+    view = position.rules.geometry.views[position.seat]
+    return 0.0 if move.is_pass else distance_to_go(view, move.start) - distance_to_go(view, move.end)
 
 
 # Ranking the root moves by their plans

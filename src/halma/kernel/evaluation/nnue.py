@@ -15,7 +15,7 @@ from halma.kernel.jit import Struct, helper, inlined
 
 WEIGHT_ONE = 1 << 9  # a weight of 1, in fixed point
 ONE_MOVE = WEIGHT_ONE**2  # one move as an evaluation; as a search's score it is the coarser MOVE
-CELL_DISTANCE = 16  # one cell, in the unit of `distance`
+CELL_DISTANCE = 256  # one cell, in the unit of `distance`
 NO_ADVANCE = 31  # above every cell's advance; it stands for "no counter"
 
 # The rows of the weights: the outputs, by the plies until the viewer's next move; the units' biases; and then a row
@@ -31,7 +31,7 @@ NETWORK = np.dtype(
         ("row", "u2", (MAX_SEATS, MAX_SEATS, 256)),  # by viewer, the counter's seat, and its slot
         ("game", GAME),
         ("advance", "i1", (MAX_SEATS, 256)),  # in diagonals from the seat's home
-        ("distance", "i2", (MAX_SEATS, 256)),  # in a straight line to the far corner
+        ("distance", "i2", (MAX_SEATS, 256)),  # in a straight line to the target's tip, and more outside the target
         ("cost", "i4", (MAX_SEATS, 256)),  # the hand-written estimate adds this for each counter,
         ("rear_cost", "i4", NO_ADVANCE + 1),  # and this for the advance of the rearmost
     ],

@@ -24,7 +24,6 @@ from halma.kernel.search.worker import must_stop
 # The transposition table. An entry packs a score, a move, a depth and a kind of bound. A row is (key ^ entry, entry),
 # so that one torn by two threads fails to match (lockless hashing).
 _LOWER, _UPPER, _EXACT = 1, 2, 3
-_NODES_TO_PROBE = 5
 
 # Margins of forward pruning, in units of which `MOVE` has 1,024: at depth 2, and more for each further ply.
 # They were tuned together by SPSA.
@@ -144,7 +143,6 @@ def search(
     game, state, moves, scores = network.game, stack[ply], worker.moves[ply], worker.scores[ply]
     key = _key(game, worker, state)
     entry = _probe(table, key)
-    worker.nodes += _NODES_TO_PROBE
     if _cuts_off(entry, depth, alpha, beta) or must_stop(worker):
         worker.best_move = _move_of(entry)
         return entry >> 32

@@ -132,7 +132,7 @@ def _longest_move(network: Struct, worker: Struct, state: Struct) -> tuple[int, 
     """The move that gains the most distance, and that gain in `CELL_DISTANCE`. It stands for a rival's reply."""
     moves, remaining = worker.moves[0], network.distance[state.seat]
     count = list_moves(network.game, state, state.seat, moves)
-    worker.nodes += count // 8 + 8  # far cheaper than the moves that are scored
+    worker.nodes += count // 4  # far cheaper than the moves that are scored
     best, most = 0, -NEVER
     for index in range(count):
         gain = remaining[moves[index] >> 8] - remaining[moves[index] & 255]

@@ -25,8 +25,6 @@ NO_MOVE = -1
 # The table has a gain's shortfall from the greatest, so that a move which is new to it seems the best.
 _GREATEST_GAIN, _PRUNED = 1 << 15, (1 << 16) - 1
 _HISTORY_BONUS, _HISTORY_MALUS = MOVE, 2 * MOVE // 5
-# The work of listing a position's moves, in nodes: so many, and one for every so many moves.
-_NODES_TO_LIST, _LISTED_PER_NODE = 14, 8
 
 
 @inlined
@@ -119,7 +117,7 @@ def promising_moves(
             break
         floor = max(floor, score - band)
         most_shortfall = min(_GREATEST_GAIN - (floor - slack - passing), _PRUNED - 1)
-    worker.nodes += kept + _NODES_TO_LIST + count // _LISTED_PER_NODE
+    worker.nodes += count + kept
     return kept
 
 

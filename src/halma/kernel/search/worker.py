@@ -13,7 +13,7 @@ WORKER = np.dtype(
     [
         ("accumulator", ACCUMULATOR),
         ("objective", OBJECTIVE),
-        ("nodes", "i8"),  # the work so far, where evaluating one move is 1
+        ("nodes", "i8"),  # moves weighed so far, by the table of gains or by the evaluation
         ("node_limit", "i8"),  # another thread stops this one by lowering it
         ("full_width", "i8"),  # turns off all pruning that can change a score, so that tests can compare with minimax
         ("best_move", "i8"),  # of the position that the last search began at

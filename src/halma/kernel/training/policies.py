@@ -100,9 +100,9 @@ def _is_way_out(game: Struct, straggler: int, slot: int) -> bool:
 @inlined
 def _scripted_worth(network: Struct, policy: Struct, seat: int, straggler: int, slot: int) -> int:
     """What a counter on a slot is worth to a script, in `CELL_DISTANCE`."""
-    worth = CELL_DISTANCE * holds(network.game.target[seat], slot) - network.distance[seat, slot]
+    worth = CELL_DISTANCE // 2 * holds(network.game.target[seat], slot) - network.distance[seat, slot]
     if policy.script in (RAIDER, SEALER):
-        worth += network.advance[seat, slot] ** 2 // 2
+        worth += network.advance[seat, slot] ** 2 * CELL_DISTANCE // 32
     return int(worth + _PLUG * (straggler >= 0 and _is_way_out(network.game, straggler, slot)))
 
 
