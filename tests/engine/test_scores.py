@@ -7,6 +7,7 @@ from strategies import random_position, seeds
 from support import DATA
 
 from halma import Engine, Game, HalmaError, Position, load_records
+from halma.engine.chances import winning_chance
 from halma.engine.review import RESULT_CHANGED, review
 from halma.rules.ruleset import PRESETS
 
@@ -117,6 +118,11 @@ def test_equal_armies_are_level_though_others_are_missing(rules, position):
 def test_a_side_that_cannot_meet_the_deadline_has_hardly_a_chance(mover, chance):
     game = Game("halma8", f"AAAA4/AAA5/AA6/A7/7B/6BB/5BBB/4BBBB {mover} 26")
     assert Engine().best(game, nodes=2000).chance == chance
+
+
+@pytest.mark.parametrize(("score", "chance"), [(99, 0.99), (-99, 0.01)])
+def test_the_largest_lead_at_the_finish_has_a_chance(score, chance):
+    assert winning_chance(Position.start(), (0,), score, moves_to_go=0) == chance
 
 
 def test_many_positions_are_evaluated_as_each_is_alone():

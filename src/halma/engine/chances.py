@@ -9,6 +9,7 @@ from halma.rules.position import Position
 # The lead that makes the odds e to 1: so much at the finish, and so much more by the root of the moves still to go.
 SCALE_AT_FINISH, SCALE_GROWTH = 0.05, 0.18
 _MOST_UNPROVED = 0.99
+_MOST_LOG_ODDS = 50  # far beyond that chance, and far within the range of a float
 
 
 def winning_chance(position: Position, side: tuple[int, ...], score: float, moves_to_go: float) -> float:
@@ -16,7 +17,8 @@ def winning_chance(position: Position, side: tuple[int, ...], score: float, move
     if abs(score) >= DECIDED_SCORE:
         return float(score > 0)
     rivals = {position.rules.side_of(seat) for seat, army in enumerate(position.armies) if army} - {side}
-    odds = math.exp(score / (SCALE_AT_FINISH + SCALE_GROWTH * math.sqrt(max(moves_to_go, 0))))
+    scale = SCALE_AT_FINISH + SCALE_GROWTH * math.sqrt(max(moves_to_go, 0))
+    odds = math.exp(min(max(score / scale, -_MOST_LOG_ODDS), _MOST_LOG_ODDS))
     for late in () if position.outcome else _too_late(position):
         if late == side and rivals:
             return round(1 - _MOST_UNPROVED, 3)
