@@ -80,7 +80,7 @@ def test_four_players_and_partners():
 
 
 def test_three_partnerships_play_on_when_one_forfeits(fake):
-    standings = Match(["greedy", fake("ugi", "crash"), "random"], "star6-partners,deadline=none", games=1).play()
+    standings = Match(["computer:3", fake("ugi", "crash"), "random"], "star6-partners,deadline=none", games=1).play()
     (record,) = read_records(standings.records())
     assert (standings.wins, record.result, str(record.game().outcome())) == ([1, 0, 0], "AD", "AD by yard")
 
