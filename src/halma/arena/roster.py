@@ -10,11 +10,11 @@ from typing import Any
 from halma.arena.bots import PackedBot, PythonPlayer, file_version, import_bot, module_file
 from halma.arena.builtin import ComputerPlayer, GreedyPlayer, RandomPlayer
 from halma.arena.csci561.client import CoursePlayer, check_rules
-from halma.arena.player import MAX_DEPTH, MAX_NODES, MAX_SECONDS, MAX_THREADS, Limits, Player
+from halma.arena.player import MAX_DEPTH, MAX_SECONDS, MAX_THREADS, Limits, Player
 from halma.arena.programs import split_command
 from halma.arena.ugi.client import UgiPlayer
 from halma.engine import Engine
-from halma.engine.facade import NO_WEIGHTS
+from halma.engine.facade import MAX_NODES, NO_WEIGHTS
 from halma.engine.levels import parse_computer
 from halma.errors import HalmaError, NotationError, located, quoted
 from halma.rules.options import unknown, whole_number

@@ -25,7 +25,7 @@ from halma.cli.common import (
 )
 from halma.cli.saving import keep_old
 from halma.engine import Engine
-from halma.engine.facade import MAX_THREADS
+from halma.engine.facade import MAX_NODES, MAX_THREADS
 from halma.engine.levels import STRONGEST
 from halma.engine.review import PlyReview
 from halma.engine.review import review as review_game
@@ -34,8 +34,6 @@ from halma.formats.files import is_file, write_text
 from halma.formats.record import Line, Ply, Record, write_records
 from halma.formats.record_reader import load_records
 from halma.rules.game import Game
-
-MAX_NODES = 10**15
 
 NodesOption = Annotated[
     int | None, typer.Option(min=1, max=MAX_NODES, help="Positions to weigh; gives the same answer on every run.")

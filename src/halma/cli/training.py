@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from halma.cli.common import JsonOption, RulesOption, announce_compiles, note, note_on_weights, print_json
-from halma.cli.engine import MAX_NODES, WeightsOption
+from halma.cli.engine import WeightsOption
 from halma.cli.process import uninterrupted
 from halma.cli.saving import check_writable, keep_old
 from halma.engine import Engine
+from halma.engine.facade import MAX_NODES
 from halma.engine.levels import STRONGEST
 from halma.errors import HalmaError, cause
 from halma.formats.files import replacing

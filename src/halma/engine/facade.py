@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-MAX_THREADS = 256
+MAX_THREADS, MAX_NODES = 256, 10**15
 DEFAULT_SECONDS = 1.0
 NO_WEIGHTS = "none"
 

@@ -10,10 +10,8 @@ from halma.rules.ruleset import Rules
 
 _SPARE_TURNS = 5
 _EARLY_SHARE = 0.4  # of the turns to the deadline
-_SEALED_PENALTY, _DANGEROUS_SHARE = (
-    6.0,
-    0.2,
-)  # the penalty grows with the square of the share of ways out that are plugged
+_SEALED_PENALTY = 6.0  # times the square of the share of ways out that are plugged
+_DANGEROUS_SHARE = 0.2
 _VARIED_TURNS, _MOST_VARIETY = 4, 0.4
 
 

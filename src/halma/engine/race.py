@@ -59,9 +59,9 @@ class Race:
         self.rivals = [seat for seat in range(rules.seats) if seat not in self.ours and position.armies[seat]]
         # The turn in which each seat should arrive, as `halma.kernel.evaluation.scoring` counts it.
         self._arrival = self.needed + position.turn + (np.arange(MAX_SEATS) < position.seat)
-        by_side = finishes(rules, self._states, self.needed[None])[0]
-        self._leader = min(map(rules.side_of, self.rivals), key=lambda side: by_side[rules.sides.index(side)])
-        self.lead = self.lead_if({})
+        by_side = finishes(rules, self._states, self.needed[None])
+        self._leader = min(map(rules.side_of, self.rivals), key=lambda side: by_side[0, rules.sides.index(side)])
+        self.lead = float(leads(by_side, rules.sides.index(self.ours))[0])
 
     def lead_if(self, needed: Mapping[int, float]) -> float:
         """Our lead, if some seats need other numbers of moves than the evaluation says."""

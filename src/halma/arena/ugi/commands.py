@@ -4,7 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from halma.arena.player import MAX_DEPTH, MAX_NODES
+from halma.arena.player import MAX_DEPTH
+from halma.engine.facade import MAX_NODES
 from halma.engine.limits import time_for_move
 from halma.errors import NotationError, located
 from halma.rules.game import Game
