@@ -1,4 +1,4 @@
-"""Random play, masks included, in our environments and in PettingZoo's chess; and the speed of `observe`.
+"""Random play with masks, in our environments and in PettingZoo's chess; and the speed of `observe` and `evaluate`.
 
     pip install chess pygame-ce    # what PettingZoo's chess needs
     python benchmarks/envs.py
@@ -13,7 +13,7 @@ from time import process_time
 
 import numpy as np
 
-from halma import Game, envs
+from halma import Engine, Game, envs
 
 
 def aec_steps(env, seconds):
@@ -38,16 +38,16 @@ def batched_steps(env, seconds):
     return steps / (process_time() - began)
 
 
-def observed_positions(rules, seconds, together):
-    """`envs.observe` on the positions of a random game, `together` at a time."""
+def positions_a_second(function, rules, seconds, together):
+    """A function of the positions of a random game, `together` at a time."""
     game, chance = Game(rules), random.Random(0)
     while len(game.moves) < 50 and not game.outcome():
         game.push(chance.choice(game.legal_moves))
     given = game.position if together == 1 else chance.choices(game.positions, k=together)
-    envs.observe(given)
+    function(given)
     count, began = 0, process_time()
     while process_time() - began < seconds:
-        envs.observe(given)
+        function(given)
         count += together
     return count / (process_time() - began)
 
@@ -58,9 +58,10 @@ def main():
     parser.add_argument("--rules", default="halma")
     parser.add_argument("--batch", type=int, default=256)
     arguments = parser.parse_args()
-    for together in (1, arguments.batch):
-        speed = observed_positions(arguments.rules, arguments.seconds, together)
-        print(f"{f'observe, {together} at a time':28} {speed:>10,.0f} positions/s")
+    for function in (envs.observe, Engine().evaluate):
+        for together in (1, arguments.batch):
+            speed = positions_a_second(function, arguments.rules, arguments.seconds, together)
+            print(f"{f'{function.__name__}, {together} at a time':28} {speed:>10,.0f} positions/s")
     try:
         from pettingzoo.classic.chess import chess
     except ImportError as error:
