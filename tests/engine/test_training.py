@@ -11,8 +11,10 @@ from halma.engine.evaluation import new_network
 from halma.kernel.board import new_struct, slots_for
 from halma.kernel.evaluation.nnue import BIASES, MAX_ROWS
 from halma.kernel.evaluation.vectors import UNITS
-from halma.kernel.game import encode_move, to_state
+from halma.kernel.game import STATE, encode_move, to_state
+from halma.kernel.search.worker import MAX_DEPTH
 from halma.kernel.training.adam import LEARNER, adam_step
+from halma.kernel.training.selfplay import SELFPLAY, play_game
 
 SMALL = "halma,size=7,yard=321"
 
@@ -27,6 +29,16 @@ def test_training_learns_and_repeats(tmp_path):
 
 def test_training_plays_as_many_games_as_asked():
     assert [done.games for done in training.train(Rules.parse(SMALL), 4, seed=0, shards=3)] == [1, 2, 3, 4]
+
+
+def test_in_training_partners_help_each_other_and_hinder_the_other_side():
+    rules, selfplay = Rules.parse("partners-adjacent"), new_struct(SELFPLAY)
+    selfplay["depth"], selfplay["rivalry"], selfplay["typical_turns"] = 1, 12, 40
+    one_ply = np.full(2, to_state(Position.start(rules)), STATE)
+    table, stack = np.zeros((16, 2), np.int64), np.zeros(MAX_DEPTH + 1, STATE)
+    play_game(new_network(rules), selfplay, one_ply, np.zeros(2, np.int32), table, stack)
+    a, b, c, d = selfplay["policies"][1]["worker"]["objective"]["seat_weight"][:4]
+    assert a == b < 0 < c == d < -a
 
 
 def test_training_goes_on_from_a_file_of_version_1(tmp_path):

@@ -25,10 +25,23 @@ def saved(**arrays):
 
 
 def test_every_preset_has_weights_within_the_size_limit():
-    files = list(weights.SHIPPED.iterdir())
+    files = list(weights.SHIPPED.rglob("*.npz"))
     served = [*PRESETS.values(), Rules.parse("star,hops=long"), Rules.parse("halma10,hops=long")]
     assert {file.name for file in files} == set(map(weights.weights_name, served))
     assert sum(file.stat().st_size for file in files) < 10_000_000
+
+
+@pytest.mark.parametrize(
+    ("rules", "learned_for"),
+    [
+        ("halma4", "partners-opposite"),
+        ("partners-opposite", "partners-opposite"),
+        ("partners-adjacent,classic", "partners-adjacent"),
+    ],
+)
+def test_a_preset_may_have_weights_of_its_own(rules, learned_for):
+    with np.load(Engine().weights_for(rules)) as file:
+        assert json.loads(str(file["about"]))["rules"] == learned_for
 
 
 def test_a_file_describes_itself():

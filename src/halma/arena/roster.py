@@ -138,7 +138,7 @@ def _computer(name: str, options: dict[str, Any], rules: Rules, limits: Limits) 
         from halma.engine.weights import SHIPPED
 
         path = engine.weights_for(rules)
-        return file_version(path) if path and (weights or path.parent != SHIPPED) else ""
+        return file_version(path) if path and (weights or SHIPPED not in path.parents) else ""
 
     def make(seed: int | None) -> Player:
         return ComputerPlayer(new_engine(seed=seed), rules, limits, options.get("depth"))

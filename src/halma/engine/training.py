@@ -33,7 +33,7 @@ _FIRST_RATE, _FIRST_RATE_GOING_ON = 0.002, 0.0006  # either falls in even steps,
 # From nothing, the first rounds search less deeply, which is quicker; and they learn to cross before they hinder.
 _SHALLOW_DEPTHS = (1,) * 6 + (2,) * 6
 _PEACEFUL_ROUNDS = 2
-_RIVALRY = 12  # the weight of delaying the other seat, in sixteenths of that of arriving
+_RIVALRY = 12  # the weight of delaying the other side, in sixteenths of that of arriving
 _REPLAYS = 8  # how often a seat's view of a game is learned from, on average
 _BUFFER_TARGETS = 1 << 23
 _TABLE_ROWS = 1 << 12
@@ -87,9 +87,9 @@ def _first_weights(rules: Rules, seed: int, start: Path | None) -> Array:
 
 def _schedule(rules: Rules, number: int, depth: int, is_new: bool) -> dict[str, float]:
     """The learning rate, the depth and the rivalry of a round."""
-    # With more seats, what one spends on hindering a rival it loses to the others.
+    # With more sides, what one spends on hindering a rival it loses to the others.
     # With fewer directions, keen rivals jam the board.
-    has_rivalry = rules.seats == 2 and not (is_new and number < _PEACEFUL_ROUNDS)
+    has_rivalry = len(rules.sides) == 2 and not (is_new and number < _PEACEFUL_ROUNDS)
     return {
         "rate": (_FIRST_RATE if is_new else _FIRST_RATE_GOING_ON) * (1 - (number + 0.5) / _ROUNDS),
         "depth": min(depth, *_SHALLOW_DEPTHS[number:], depth) if is_new else depth,

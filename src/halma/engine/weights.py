@@ -47,9 +47,9 @@ def user_folder() -> Path:
 
 
 def find_weights(rules: Rules) -> Path | None:
-    """The package's file for these rules, or else the user's, if either has one."""
-    name = weights_name(rules)
-    return next((path for path in (SHIPPED / name, user_folder() / name) if path.is_file()), None)
+    """The package's file for this preset alone, or else the one that these rules share, or else the user's."""
+    paths = (folder / weights_name(rules) for folder in (SHIPPED / rules.preset, SHIPPED, user_folder()))
+    return next(filter(Path.is_file, paths), None)
 
 
 def rows_in_use(rules: Rules) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from halma.kernel.bits import drop_lowest, lowest, popcount
 from halma.kernel.board import holds, hop_once
 from halma.kernel.evaluation.nnue import CELL_DISTANCE, ONE_MOVE
-from halma.kernel.evaluation.scoring import FULL_WEIGHT, best_index, diagonals_gained
+from halma.kernel.evaluation.scoring import FULL_WEIGHT, best_index, diagonals_gained, is_ours
 from halma.kernel.game import MAX_SEATS, NEVER, PASS, list_moves
 from halma.kernel.jit import Struct, helper, inlined
 from halma.kernel.search.ordering import forget
@@ -48,14 +48,15 @@ def draw_script(owner: Struct) -> int:
 
 
 @helper
-def draw_policy(policy: Struct, seat: int, script: int, typical_turns: int, rivalry: int) -> None:
-    """`rivalry` is about the weight of delaying another seat, where `FULL_WEIGHT` is that of one's own arrival."""
+def draw_policy(game: Struct, policy: Struct, seat: int, script: int, typical_turns: int, rivalry: int) -> None:
+    """`rivalry` is about the weight of delaying another side, where `FULL_WEIGHT` is that of the own side's arrival."""
     objective = policy.worker.objective
     objective.seat, objective.most_retreat, objective.alone = seat, _MOST_RETREAT, 0
     objective.salt = random_below(policy, 1 << 30) << 16
     rivalry = rivalry and rivalry - _RIVALRY_SPREAD + random_below(policy, 2 * _RIVALRY_SPREAD + 1)
     for other in range(MAX_SEATS):
-        objective.seat_weight[other] = -FULL_WEIGHT if other == seat else rivalry
+        weight = -FULL_WEIGHT if is_ours(game, objective, other) else rivalry
+        objective.seat_weight[other] = weight // popcount(game.side[seat])
     most_penalty = random_below(policy, _MOST_CELL_PENALTY)  # varies the routes that are taken
     for slot in range(256):
         objective.cell_penalty[seat, slot] = random_below(policy, most_penalty + 1)

@@ -57,7 +57,8 @@ def _draw_policies(game: Struct, selfplay: Struct) -> None:
     for seat in range(game.seats):
         policy = selfplay.policies[seat]
         policy.random, selfplay.arrival[seat] = random_below(selfplay, 1 << 30), -1
-        draw_policy(policy, seat, SEARCHER if seat == searcher else script, selfplay.typical_turns, selfplay.rivalry)
+        own_script = SEARCHER if seat == searcher else script
+        draw_policy(game, policy, seat, own_script, selfplay.typical_turns, selfplay.rivalry)
         clear(policy.worker.accumulator)
         forget(policy.worker, game.seats)
 
