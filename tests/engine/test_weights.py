@@ -34,7 +34,7 @@ def test_every_preset_has_weights_within_the_size_limit():
 @pytest.mark.parametrize(
     ("rules", "learned_for"),
     [
-        ("halma4", "partners-opposite"),
+        ("halma4", "halma4"),
         ("partners-opposite", "partners-opposite"),
         ("partners-adjacent,classic", "partners-adjacent"),
     ],
