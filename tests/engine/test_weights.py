@@ -25,7 +25,7 @@ def saved(**arrays):
 
 
 def test_every_preset_has_weights_within_the_size_limit():
-    files = list(weights.SHIPPED.rglob("*.npz"))
+    files = [path for path in weights.SHIPPED.rglob("*") if path.is_file()]
     served = [*PRESETS.values(), Rules.parse("star,hops=long"), Rules.parse("halma10,hops=long")]
     assert {file.name for file in files} == set(map(weights.weights_name, served))
     assert sum(file.stat().st_size for file in files) < 10_000_000
